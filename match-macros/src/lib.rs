@@ -1,0 +1,1 @@
+//! The attributes of `match-runtime`, which re-exports and documents them.

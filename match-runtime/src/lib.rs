@@ -1,0 +1,1 @@
+//! Instruction selection and graph rewriting from patterns on plain Rust methods.
