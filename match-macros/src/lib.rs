@@ -1,1 +1,60 @@
-//! The attributes of `match-runtime`, which re-exports and documents them.
+//! The attributes of `match-runtime`, which re-exports them.
+//!
+//! Each works in three stages: parse, validate, expand. A mistake in one rule or node leaves the
+//! user's item in place, so that no other error follows from it.
+
+#![forbid(unsafe_code)]
+#![deny(missing_docs)]
+
+mod common;
+mod group;
+mod node;
+
+use proc_macro::TokenStream;
+
+/// Makes a struct, or each variant of an enum, a node type that patterns can name.
+///
+/// The pattern name `Add` stands for the Rust type `AddNode`. A struct of another name gets an
+/// alias, and each variant of an enum gets a struct with a copy of its fields, less its lists and
+/// whatever it borrows. Variants take their options in `#[node(...)]`.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `inputs(x, y)` | The edges that patterns match, in pattern order. In a variant it defaults to the fields that hold ids. |
+/// | `edges(state)` | Edges that patterns do not match. They count as uses and are lowered. |
+/// | `regions(body)` | Fields that hold nested regions. |
+/// | `data(count)` | Fields that are data although they have the id's type. |
+/// | `name = Plus` | The pattern name. The default is the type's name less a `Node` suffix. |
+/// | `commutative` | The two inputs may match in either order. |
+/// | `mirror = cond` | The two inputs may swap if this field, a `Mirror`, is mirrored. |
+/// | `mirror_with = f` | A `fn(&Cond) -> Option<Cond>` to use in place of `Mirror`. |
+/// | `shareable` | A match may cover the node although it has other users. |
+/// | `reads`, `writes` | The node's effect. Without either it is pure. |
+/// | `terminator` | It ends a block. Implies `writes` and `results = 0`. |
+/// | `results = 2` | The number of results, or `many` if it varies. The default is 1. |
+/// | `in_place(x)` | It overwrites these inputs. Implies `writes`. |
+/// | `ignorable(x)` | It does not look at the contents of these inputs. |
+/// | `view_of = x` | Its result is an alias of this input. |
+///
+/// These go on the type as a whole:
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `id = Id` | The id type. Needed on enums, and where the type does not implement `GraphId`. |
+/// | `transparent` | Each variant of the enum wraps one matchable node. |
+/// | `remote = other::Op` | The declaration repeats a type of another crate. An enum `Op` becomes the wrapper `Op<'a>(&'a other::Op)`, and a struct `AddNode` gets the wrapper `AddRef<'a>`. |
+#[proc_macro_attribute]
+pub fn matchable_node(options: TokenStream, item: TokenStream) -> TokenStream {
+    node::matchable_node(options.into(), item.into()).into()
+}
+
+/// Names a group of node types, which stands wherever a type does.
+///
+/// Each variant of the enum is the pattern name of a member. For `enum Alu { Add, Sub }` the
+/// pattern name is `Alu` and the node type is `AluNode`, whose field `kind: Alu` says which member
+/// matched. `#[node_group(fields(ty: Type))]` adds fields that all members have, for field
+/// patterns, guards and methods. A member with another path is written `Plus(other::AddNode)`.
+#[proc_macro_attribute]
+pub fn node_group(options: TokenStream, item: TokenStream) -> TokenStream {
+    group::node_group(options.into(), item.into()).into()
+}

@@ -1,0 +1,179 @@
+//! Generates a node's static class, and the checks that need the types of its fields.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::visit::Visit;
+use syn::visit_mut::VisitMut;
+use syn::{Ident, Type, ext::IdentExt};
+
+use super::model::{Access, Class, Declaration, Field, Role};
+use super::validate::swap_span;
+use crate::common::Paths;
+
+pub fn class_ident(index: usize) -> Ident {
+    format_ident!("__CLASS_{index}")
+}
+
+pub fn shape_ident(index: usize) -> Ident {
+    format_ident!("__SHAPE_{index}")
+}
+
+/// `<FieldType as Edges<Id, _>>`, spanned so that a wrong type is reported once, at the field.
+pub fn edges_of(field: &Field, id: Option<&Type>, paths: &Paths) -> TokenStream {
+    let (ty, public) = (with_lifetimes(&field.syntax.ty, "'_"), &paths.public);
+    quote_spanned!(field.syntax.ty.span()=> <#ty as #public::Edges<#id, _>>)
+}
+
+pub fn statics(index: usize, declaration: &Declaration, paths: &Paths) -> TokenStream {
+    let Paths { public, private } = paths;
+    let class = &declaration.classes[index];
+    let Class { cfgs, inputs, shareable, terminator, .. } = class;
+    let (shape_ident, class_ident) = (shape_ident(index), class_ident(index));
+    let name = class.name.unraw().to_string();
+    let edges = class.edges.iter().enumerate().map(|(slot, &field)| {
+        let field = &class.fields[field];
+        let (name, edges) = (field.name(), edges_of(field, declaration.id.as_ref(), paths));
+        let access = variant_of(field.access);
+        quote!(#public::Field::edge(#name, #edges::KIND, #public::Access::#access, #slot))
+    });
+    let fields = class.fields.iter().map(|field| {
+        let name = field.name();
+        match field.role {
+            Role::Edge { slot } => quote!(__EDGES[#slot]),
+            Role::Region => quote!(#public::Field::other(#name, #public::FieldKind::Region)),
+            Role::Data { .. } => quote!(#public::Field::other(#name, #public::FieldKind::Data)),
+        }
+    });
+    let effect = variant_of(class.effect);
+    let (results, view_of) = (option(class.results, paths), option(class.view_of, paths));
+    let (commutative, mirror) = (class.commutative.is_some(), class.mirror.is_some());
+    let in_place = class.fields.iter().any(|field| field.access == Access::InPlace);
+    let checks = checks(class, &shape_ident, declaration, paths);
+    quote! {
+        #cfgs
+        const #shape_ident: #private::Shape = {
+            const __EDGES: &[#public::Field] = &[#(#edges),*];
+            #private::Shape {
+                name: #name,
+                module: ::core::module_path!(),
+                fields: &[#(#fields),*],
+                edges: __EDGES,
+                inputs: #inputs,
+                effect: #public::Effect::#effect,
+                results: #results,
+                view_of: #view_of,
+                flags: #private::Flags {
+                    commutative: #commutative,
+                    mirror: #mirror,
+                    shareable: #shareable,
+                    terminator: #terminator,
+                    in_place: #in_place,
+                },
+            }
+        };
+        #cfgs
+        static #class_ident: #public::NodeClass = #public::NodeClass::new(#shape_ident);
+        #(#cfgs #checks)*
+    }
+}
+
+fn variant_of(value: impl std::fmt::Debug) -> Ident {
+    Ident::new(&format!("{value:?}"), Span::call_site())
+}
+
+fn option(value: Option<usize>, Paths { private, .. }: &Paths) -> TokenStream {
+    value.map_or(quote!(#private::None), |value| quote!(#private::Some(#value)))
+}
+
+fn checks(
+    class: &Class,
+    shape: &Ident,
+    declaration: &Declaration,
+    paths: &Paths,
+) -> Vec<TokenStream> {
+    if declaration.has_errors {
+        return Vec::new();
+    }
+    let public = &paths.public;
+    let undeclared =
+        class.fields.iter().filter(|field| field.role == Role::Data { declared: false });
+    let mut checks: Vec<_> =
+        undeclared.map(|field| data_check(field, declaration.id.as_ref(), paths)).collect();
+    checks.extend(swap_span(class).map(|span| {
+        let message = "only two single inputs can swap, but one of these is a list or optional";
+        quote_spanned! {span=>
+            const _: () = match (#shape.edges[0].kind(), #shape.edges[1].kind()) {
+                (#public::FieldKind::Input, #public::FieldKind::Input) => {}
+                _ => ::core::panic!(#message),
+            };
+        }
+    }));
+    checks
+}
+
+/// Refuses a field that is taken for data although its type, or a part of it, holds ids.
+fn data_check(field: &Field, id: Option<&Type>, Paths { private, .. }: &Paths) -> TokenStream {
+    let ty = with_lifetimes(&field.syntax.ty, "'static");
+    let mut parts = TypeParts(Vec::new());
+    parts.visit_type(&ty);
+    let probes = parts.0.iter().flat_map(|part| {
+        let own = id.into_iter().flat_map(move |id| {
+            [quote!(#private::OwnId::<#part, #id>), quote!(#private::OwnEdges::<#part, #id>)]
+        });
+        own.chain([quote!(#private::AnyId::<#part>)])
+    });
+    let name = field.name();
+    let message = format!(
+        "`{name}` holds node ids, so it is an edge: list it in `inputs(...)`, or in `edges(...)` \
+         if patterns should not match it, or in `data(...)` if it really is no edge"
+    );
+    let span = field.syntax.ident.as_ref().map_or(field.syntax.ty.span(), Ident::span);
+    let refusal = quote_spanned!(span=> ::core::panic!(#message));
+    quote! {
+        const _: () = {
+            use #private::NoIds as _;
+            if let (true, _) = (#(#probes::HOLDS_IDS)|*, <()>::HOLDS_IDS) {
+                #refusal
+            }
+        };
+    }
+}
+
+/// The named types that a type is built from, itself included.
+struct TypeParts(Vec<TokenStream>);
+
+impl Visit<'_> for TypeParts {
+    fn visit_type(&mut self, ty: &Type) {
+        if matches!(ty, Type::Path(_)) {
+            self.0.push(ty.to_token_stream());
+        }
+        // A function's or a trait object's arguments are not stored in the field.
+        if matches!(ty, Type::Path(_) | Type::Tuple(_)) || super::model::element(ty).is_some() {
+            syn::visit::visit_type(self, ty);
+        }
+        if self.0.is_empty() {
+            self.0.push(quote!(()));
+        }
+    }
+}
+
+fn with_lifetimes(ty: &Type, replacement: &str) -> Type {
+    struct Replace<'a>(&'a str);
+    impl VisitMut for Replace<'_> {
+        fn visit_type_mut(&mut self, ty: &mut Type) {
+            if matches!(ty, Type::Path(_) | Type::Tuple(_)) || super::model::element(ty).is_some() {
+                syn::visit_mut::visit_type_mut(self, ty);
+            }
+        }
+
+        fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {
+            if lifetime.ident != "static" {
+                *lifetime = syn::Lifetime::new(self.0, lifetime.span());
+            }
+        }
+    }
+    let mut ty = ty.clone();
+    Replace(replacement).visit_type_mut(&mut ty);
+    ty
+}

@@ -1,0 +1,102 @@
+//! The syntax of the options of `#[matchable_node]` and `#[node]`.
+
+use darling::ast::NestedMeta;
+use darling::util::{Flag, SpannedValue};
+use darling::{Error, FromMeta};
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use syn::{Expr, ExprLit, Ident, Lit, Member, Path};
+
+use crate::common::Errors;
+
+#[derive(Default, FromMeta)]
+#[darling(default)]
+pub struct Options {
+    pub inputs: Option<Members>,
+    pub edges: Members,
+    pub regions: Members,
+    pub data: Members,
+    pub in_place: Members,
+    pub ignorable: Members,
+    pub view_of: Option<OneMember>,
+    pub name: Option<Ident>,
+    pub commutative: Flag,
+    pub mirror: Option<OneMember>,
+    pub mirror_with: Option<Path>,
+    pub shareable: Flag,
+    pub reads: Flag,
+    pub writes: Flag,
+    pub terminator: Flag,
+    pub results: Option<SpannedValue<Results>>,
+    pub id: Option<Path>,
+    pub remote: Option<Path>,
+    pub transparent: Flag,
+    /// The name of each option that was given.
+    #[darling(skip)]
+    pub given: Vec<Path>,
+    /// Whether an option was dropped, so that what it would have declared is unknown.
+    #[darling(skip)]
+    pub incomplete: bool,
+}
+
+impl Options {
+    /// Keeps the options that are right, so that rules on the node see no second error.
+    pub fn parse(tokens: TokenStream, errors: &mut Errors) -> Self {
+        let before = errors.count();
+        let mut good = Vec::new();
+        let mut options = Self::default();
+        for item in errors.keep(NestedMeta::parse_meta_list(tokens)).unwrap_or_default() {
+            good.push(item);
+            match errors.keep(Self::from_list(&good)) {
+                Some(parsed) => options = parsed,
+                None => drop(good.pop()),
+            }
+        }
+        for item in good {
+            if let NestedMeta::Meta(meta) = item {
+                options.given.push(meta.path().clone());
+            }
+        }
+        options.incomplete = errors.count() > before;
+        options
+    }
+}
+
+/// A list of field names or tuple indices.
+#[derive(Default)]
+pub struct Members(pub Vec<Member>);
+
+impl FromMeta for Members {
+    fn from_list(items: &[NestedMeta]) -> darling::Result<Self> {
+        items.iter().map(member).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+pub struct OneMember(pub Member);
+
+impl FromMeta for OneMember {
+    fn from_expr(expr: &Expr) -> darling::Result<Self> {
+        member(expr).map(Self)
+    }
+}
+
+fn member(tokens: &impl ToTokens) -> darling::Result<Member> {
+    syn::parse2(tokens.to_token_stream())
+        .map_err(|_| Error::custom("expected a field's name, without quotes").with_span(tokens))
+}
+
+/// `None` stands for `many`.
+#[derive(Clone, Copy)]
+pub struct Results(pub Option<usize>);
+
+impl FromMeta for Results {
+    fn from_expr(expr: &Expr) -> darling::Result<Self> {
+        match expr {
+            Expr::Lit(ExprLit { lit: Lit::Int(count), .. }) => {
+                Ok(Self(Some(count.base10_parse()?)))
+            }
+            Expr::Path(path) if path.path.is_ident("many") => Ok(Self(None)),
+            _ => Err(Error::custom("expected a number or `many`").with_span(expr)),
+        }
+    }
+}

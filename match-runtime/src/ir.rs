@@ -1,0 +1,148 @@
+//! The trait that makes a graph matchable.
+
+use std::fmt::Debug;
+
+use crate::node::{Effect, Node, NodeType};
+
+/// A graph that rules can match. Three methods are required.
+///
+/// An id names a value or a node: a block parameter, a node together with its first result, or a
+/// further result of a node. Use counts and the order of effects are computed from the
+/// [`Schedule`], so the IR need not keep them.
+pub trait Ir {
+    /// The type of the ids in the nodes' edge fields.
+    type Id: Copy + Eq + Debug + Send + Sync + 'static;
+
+    /// What [`Ir::node`] returns: a reference to a node, or a matchable enum built on the spot.
+    /// Node types that are structs must be returned by reference.
+    type Node<'a>: Node<Self::Id> + 'a
+    where
+        Self: 'a;
+
+    /// A number that no other node or block parameter has. Memory grows with the largest.
+    fn index(&self, id: Self::Id) -> usize;
+
+    /// The node that `id` names, or `None` for a parameter, a further result or an unknown id.
+    fn node(&self, id: Self::Id) -> Option<Self::Node<'_>>;
+
+    /// Lists the graph in program order, with every definition before its uses.
+    fn schedule(&self, schedule: &mut Schedule<Self::Id>);
+
+    /// For a result other than a node's first: the node, and the number of the result.
+    #[inline]
+    fn result_of(&self, _id: Self::Id) -> Option<(Self::Id, usize)> {
+        None
+    }
+
+    /// Raises the effect of one node above its class's, as for a volatile load.
+    #[inline]
+    fn effect(&self, _node: Self::Id) -> Effect {
+        Effect::Pure
+    }
+
+    /// The id that an edge to `id` really means, in an IR with value aliases.
+    #[inline]
+    fn resolve(&self, id: Self::Id) -> Self::Id {
+        id
+    }
+
+    /// The node that `id` names, if it is a `T`.
+    #[inline]
+    fn get<T: NodeType>(&self, id: Self::Id) -> Option<T::Ref<'_>> {
+        T::view(&self.node(id)?, false)
+    }
+}
+
+/// One line of a schedule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mark {
+    Block(usize),
+    BeginRegion,
+    EndRegion,
+}
+
+/// The program order of a graph, which [`Ir::schedule`] fills in.
+///
+/// A graph of one block needs only [`Schedule::nodes`] and [`Schedule::outputs`].
+#[derive(Debug)]
+pub struct Schedule<Id> {
+    /// Parameters and nodes. An index into it is called a *place*.
+    pub(crate) order: Vec<Id>,
+    /// The ranges of places that hold parameters, in order.
+    pub(crate) parameters: Vec<(usize, usize)>,
+    /// Each mark with the place that follows it.
+    pub(crate) marks: Vec<(usize, Mark)>,
+    pub(crate) outputs: Vec<Id>,
+    pub(crate) orderings: Vec<(Id, Id)>,
+    pub(crate) overwritten: Vec<Id>,
+}
+
+impl<Id> Schedule<Id> {
+    /// Starts a block. `number` is yours, and is handed to the backend's `begin_block`.
+    pub fn block(&mut self, number: usize) {
+        self.marks.push((self.order.len(), Mark::Block(number)));
+    }
+
+    /// Appends values that no node computes. The backend supplies them.
+    pub fn parameters(&mut self, ids: impl IntoIterator<Item = Id>) {
+        let start = self.order.len();
+        self.order.extend(ids);
+        if self.order.len() > start {
+            self.parameters.push((start, self.order.len()));
+        }
+    }
+
+    /// Appends nodes to the current block.
+    pub fn nodes(&mut self, ids: impl IntoIterator<Item = Id>) {
+        self.order.extend(ids);
+    }
+
+    /// Appends results of the graph: values that are needed although no node uses them.
+    pub fn outputs(&mut self, ids: impl IntoIterator<Item = Id>) {
+        self.outputs.extend(ids);
+    }
+
+    /// Starts a nested region. A node's regions come right before it, and go with it if it is
+    /// unused. No match crosses the border of a region.
+    pub fn begin_region(&mut self) {
+        self.marks.push((self.order.len(), Mark::BeginRegion));
+    }
+
+    /// Ends the innermost region. The block that it interrupted goes on.
+    pub fn end_region(&mut self) {
+        self.marks.push((self.order.len(), Mark::EndRegion));
+    }
+
+    /// Keeps the node `first` before the later node `second`, although no data flows between them.
+    pub fn order(&mut self, first: Id, second: Id) {
+        self.orderings.push((first, second));
+    }
+
+    /// Says that `value` is overwritten in place, so that its users count as reads.
+    /// Inputs that a class declares `in_place` are found without this.
+    pub fn overwritten(&mut self, value: Id) {
+        self.overwritten.push(value);
+    }
+
+    pub(crate) fn new() -> Self {
+        Self {
+            order: Vec::new(),
+            parameters: Vec::new(),
+            marks: Vec::new(),
+            outputs: Vec::new(),
+            orderings: Vec::new(),
+            overwritten: Vec::new(),
+        }
+    }
+
+    /// Replaces the contents with the schedule of `graph`, keeping the buffers.
+    pub(crate) fn refill(&mut self, graph: &impl Ir<Id = Id>) {
+        self.order.clear();
+        self.parameters.clear();
+        self.marks.clear();
+        self.outputs.clear();
+        self.orderings.clear();
+        self.overwritten.clear();
+        graph.schedule(self);
+    }
+}

@@ -1,0 +1,123 @@
+//! The types that an edge field may have.
+
+use std::marker::PhantomData;
+use std::ops::DerefMut;
+
+use super::FieldKind;
+
+/// A field type that holds ids of type `Id`.
+///
+/// It is implemented for `Id`, and for options, arrays and lists (`Vec`, `Box<[_]>`, `SmallVec`,
+/// `&[_]`) of such types. Implement it for a type of your own that holds ids, such as a branch
+/// target with arguments; patterns see it as a list. Leave out `Marker`, which only keeps the
+/// provided implementations apart.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a node id",
+    label = "an edge of this node holds a `{Id}`, or an `Option` or a list of them",
+    note = "if this field is data, take it out of `inputs(...)`"
+)]
+pub trait Edges<Id, Marker = ()> {
+    #[doc(hidden)]
+    const KIND: FieldKind = FieldKind::InputList;
+
+    /// Calls `visit` with each id, in order.
+    fn for_each(&self, visit: &mut dyn FnMut(Id));
+
+    /// Calls `visit` with each id that can be changed, in order.
+    fn for_each_mut(&mut self, visit: &mut dyn FnMut(&mut Id));
+
+    /// The id at `index`. The default walks the whole list.
+    fn get(&self, index: usize) -> Option<Id> {
+        let (mut seen, mut found) = (0, None);
+        self.for_each(&mut |id| {
+            if seen == index {
+                found = Some(id);
+            }
+            seen += 1;
+        });
+        found
+    }
+}
+
+#[derive(Debug)]
+pub struct Single;
+
+#[derive(Debug)]
+pub struct Owned<Element, Marker>(PhantomData<(Element, Marker)>);
+
+#[derive(Debug)]
+pub struct Within<Marker>(PhantomData<Marker>);
+
+impl<Id: Copy> Edges<Id, Single> for Id {
+    const KIND: FieldKind = FieldKind::Input;
+
+    #[inline]
+    fn for_each(&self, visit: &mut dyn FnMut(Id)) {
+        visit(*self);
+    }
+
+    #[inline]
+    fn for_each_mut(&mut self, visit: &mut dyn FnMut(&mut Id)) {
+        visit(self);
+    }
+
+    #[inline]
+    fn get(&self, index: usize) -> Option<Id> {
+        (index == 0).then_some(*self)
+    }
+}
+
+/// Implements `Edges` for a type that can be seen as a slice of `T`.
+macro_rules! list_edges {
+    ([$($generics:tt)*] $marker:ty, $list:ty, $kind:expr, |$this:ident| $items:expr, $items_mut:expr) => {
+        impl<Id, M, T: Edges<Id, M>, $($generics)*> Edges<Id, $marker> for $list {
+            const KIND: FieldKind = $kind;
+
+            #[inline]
+            fn for_each(&self, visit: &mut dyn FnMut(Id)) {
+                let $this = self;
+                let items: &[T] = $items;
+                items.iter().for_each(|item| item.for_each(visit));
+            }
+
+            #[inline]
+            fn for_each_mut(&mut self, visit: &mut dyn FnMut(&mut Id)) {
+                let $this = self;
+                let items: &mut [T] = $items_mut;
+                items.iter_mut().for_each(|item| item.for_each_mut(visit));
+            }
+
+            #[inline]
+            fn get(&self, index: usize) -> Option<Id> {
+                let $this = self;
+                nth($items, index)
+            }
+        }
+    };
+}
+
+list_edges!([] Within<M>, Option<T>, optional(T::KIND), |list| list.as_slice(), list.as_mut_slice());
+list_edges!([const N: usize] Within<M>, [T; N], FieldKind::InputList, |list| list, list);
+list_edges!([] Within<M>, &[T], FieldKind::InputList, |_list| _list, &mut []);
+list_edges!([L: DerefMut<Target = [T]>] Owned<T, M>, L, FieldKind::InputList, |list| list, list);
+
+const fn optional(inner: FieldKind) -> FieldKind {
+    match inner {
+        FieldKind::Input => FieldKind::OptionalInput,
+        _ => FieldKind::InputList,
+    }
+}
+
+#[inline]
+fn nth<Id, M, T: Edges<Id, M>>(items: &[T], mut index: usize) -> Option<Id> {
+    if T::KIND == FieldKind::Input {
+        return items.get(index)?.get(0);
+    }
+    for item in items {
+        if let Some(id) = item.get(index) {
+            return Some(id);
+        }
+        item.for_each(&mut |_| index -= 1);
+    }
+    None
+}
