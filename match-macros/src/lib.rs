@@ -7,6 +7,7 @@
 #![deny(missing_docs)]
 
 mod common;
+mod data;
 mod group;
 mod node;
 
@@ -46,6 +47,12 @@ use proc_macro::TokenStream;
 #[proc_macro_attribute]
 pub fn matchable_node(options: TokenStream, item: TokenStream) -> TokenStream {
     node::matchable_node(options.into(), item.into()).into()
+}
+
+/// Derives `match_runtime::reflect::Data` for a struct or an enum whose fields are `Data`.
+#[proc_macro_derive(Data)]
+pub fn derive_data(item: TokenStream) -> TokenStream {
+    data::derive(item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 /// Names a group of node types, which stands wherever a type does.

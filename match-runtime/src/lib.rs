@@ -8,6 +8,7 @@ extern crate self as match_runtime;
 
 mod ir;
 mod node;
+pub mod reflect;
 
 #[doc(hidden)]
 #[path = "support/mod.rs"]

@@ -24,6 +24,7 @@ pub fn declaration(input: &DeriveInput, declaration: &Declaration, paths: &Paths
         let private = &paths.private;
         quote_spanned!(id.span()=> const _: () = #private::require_graph_id::<#id>();)
     });
+    let reflection = super::reflect::expand(input, declaration, paths);
     let items = &host.items;
     quote! {
         #items
@@ -33,6 +34,7 @@ pub fn declaration(input: &DeriveInput, declaration: &Declaration, paths: &Paths
             #(#statics)*
             #(#type_impls)*
             #node_impl
+            #reflection
         };
     }
 }

@@ -4,6 +4,7 @@ mod class;
 mod expand;
 mod model;
 mod options;
+mod reflect;
 mod transparent;
 mod validate;
 mod views;

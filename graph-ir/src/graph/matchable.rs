@@ -1,0 +1,164 @@
+//! The graph as the matcher sees it.
+
+use std::any::Any;
+use std::fmt;
+
+use match_runtime::{Effect, Ir, Node, NodeClass, Schedule};
+
+use super::{Definition, Graph, Step};
+use crate::NodeId;
+
+/// All that matching reads of most nodes, so that it follows no pointer and makes no virtual call.
+#[derive(Clone, Copy)]
+pub(super) struct Record {
+    /// `None` if the id names no node.
+    pub class: Option<&'static NodeClass>,
+    /// The first edge of each of the first slots, or `NodeId::INVALID`.
+    pub inputs: [NodeId; 4],
+}
+
+impl Record {
+    pub const VACANT: Self = Self { class: None, inputs: [NodeId::INVALID; 4] };
+}
+
+/// A node of a [`Graph`], as [`Ir::node`] gives it to the matcher.
+#[derive(Clone, Copy)]
+pub struct NodeRef<'g> {
+    graph: &'g Graph,
+    id: NodeId,
+    class: &'static NodeClass,
+    inputs: &'g [NodeId; 4],
+}
+
+impl Graph {
+    #[cold]
+    fn listed_edge(&self, node: NodeId, slot: usize, index: usize) -> Option<NodeId> {
+        let uses = self.input_uses(node);
+        let start = uses.partition_point(|entry| (entry.slot as usize) < slot);
+        uses[start..]
+            .get(index)
+            .filter(|entry| entry.slot as usize == slot)
+            .map(|entry| entry.value)
+    }
+}
+
+impl Node<NodeId> for NodeRef<'_> {
+    #[inline]
+    fn class(&self) -> &'static NodeClass {
+        self.class
+    }
+
+    #[inline]
+    fn edge(&self, slot: usize, index: usize) -> Option<NodeId> {
+        match self.inputs.get(slot) {
+            Some(&id) if index == 0 => (id != NodeId::INVALID).then_some(id),
+            _ => self.graph.listed_edge(self.id, slot, index),
+        }
+    }
+
+    #[inline]
+    fn for_each_edge(&self, visit: &mut dyn FnMut(usize, NodeId)) {
+        for entry in self.graph.input_uses(self.id) {
+            visit(entry.slot as usize, entry.value);
+        }
+    }
+
+    #[inline]
+    fn has_mirror(&self) -> bool {
+        self.graph.reflect(self.id).is_some_and(|node| node.node_has_mirror())
+    }
+
+    #[inline]
+    fn as_any(&self) -> Option<&dyn Any> {
+        self.lend()
+    }
+
+    #[inline]
+    fn lend<'a>(&self) -> Option<&'a dyn Any>
+    where
+        Self: 'a,
+    {
+        Some(self.graph.reflect(self.id)?)
+    }
+
+    fn copy_to(&self, slot: &mut dyn Any) {
+        if let Some(node) = self.graph.reflect(self.id) {
+            node.copy_node_to(slot);
+        }
+    }
+}
+
+impl fmt::Debug for NodeRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} = {}", self.id, self.class.name())
+    }
+}
+
+impl Ir for Graph {
+    type Id = NodeId;
+    type Node<'a> = NodeRef<'a>;
+
+    #[inline]
+    fn index(&self, id: NodeId) -> usize {
+        id.index()
+    }
+
+    #[inline]
+    fn node(&self, id: NodeId) -> Option<NodeRef<'_>> {
+        let record = self.records.get(id.index())?;
+        Some(NodeRef { graph: self, id, class: record.class?, inputs: &record.inputs })
+    }
+
+    fn schedule(&self, schedule: &mut Schedule<NodeId>) {
+        let root = self.root();
+        if self.regions.len() == 1 {
+            for &block in self.blocks(root) {
+                schedule.block(block.index());
+                schedule.parameters(self.parameters(block).iter().copied());
+                schedule.nodes(self.nodes(block));
+            }
+            schedule.outputs(self.results());
+        } else {
+            self.schedule_nested(schedule);
+        }
+        for (first, second) in self.orderings() {
+            schedule.order(first, second);
+        }
+    }
+
+    #[inline]
+    fn result_of(&self, id: NodeId) -> Option<(NodeId, usize)> {
+        match self.definition(id) {
+            Definition::FurtherResult(node) => Some((*node, id.index() - node.index())),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn effect(&self, node: NodeId) -> Effect {
+        Graph::effect(self, node)
+    }
+}
+
+impl Graph {
+    fn schedule_nested(&self, schedule: &mut Schedule<NodeId>) {
+        let root = self.root();
+        for step in self.walk(root) {
+            match step {
+                Step::BeginRegion(region) if region != root => schedule.begin_region(),
+                Step::Block(block) => {
+                    schedule.block(block.index());
+                    schedule.parameters(self.parameters(block).iter().copied());
+                }
+                Step::EndNode(node) => schedule.nodes([node]),
+                Step::EndRegion(region) => {
+                    schedule.outputs(self.region_results(region));
+                    if region != root {
+                        schedule.end_region();
+                    }
+                }
+                Step::BeginRegion(_) | Step::Node(_) => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Why a node could not be read, copied or built.
+
+use std::fmt;
+
+use super::Mismatch;
+use crate::NodeClass;
+
+/// What an operation needs of a field's type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Need {
+    /// Conversion to and from a literal.
+    Data,
+    /// Copying.
+    Clone,
+    /// Comparison.
+    PartialEq,
+    /// Hashing.
+    Hash,
+    /// Use from any thread.
+    SendSync,
+    /// Being one item of the type that was asked for, or a plain list of them.
+    Items,
+}
+
+/// Why a node could not be read, copied or built.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ReflectError {
+    /// A field's type lacks what the operation needs.
+    #[non_exhaustive]
+    Unsupported {
+        /// The node's class.
+        class: &'static NodeClass,
+        /// The field's name.
+        field: &'static str,
+        /// The name of the field's type.
+        ty: &'static str,
+        /// What is lacking.
+        need: Need,
+    },
+    /// A value does not fit its field.
+    #[non_exhaustive]
+    WrongValue {
+        /// The node's class.
+        class: &'static NodeClass,
+        /// The field's name.
+        field: &'static str,
+        /// What would fit.
+        mismatch: Mismatch,
+    },
+    /// A field of a new node was given no value.
+    #[non_exhaustive]
+    Missing {
+        /// The node's class.
+        class: &'static NodeClass,
+        /// The field's name.
+        field: &'static str,
+    },
+    /// The class has no field with this number.
+    #[non_exhaustive]
+    NoSuchField {
+        /// The node's class.
+        class: &'static NodeClass,
+        /// The number.
+        index: usize,
+    },
+}
+
+impl Need {
+    fn complaint(self) -> &'static str {
+        match self {
+            Self::Data => "has no text form: derive `match_runtime::reflect::Data` for it",
+            Self::Clone => "cannot be copied: derive `Clone` for it",
+            Self::PartialEq => "cannot be compared: derive `PartialEq` for it",
+            Self::Hash => "cannot be hashed: derive `Eq` and `Hash` for it",
+            Self::SendSync => "cannot be shared between threads: use a `Send + Sync` type",
+            Self::Items => "is not one of the graph's ids, or an `Option`, array or `Vec` of them",
+        }
+    }
+}
+
+impl fmt::Display for ReflectError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unsupported { class, field, ty, need } => {
+                let (class, complaint) = (class.name(), need.complaint());
+                write!(f, "field `{field}` of `{class}` has the type `{ty}`, which {complaint}")
+            }
+            Self::WrongValue { class, field, mismatch } => {
+                write!(f, "{mismatch} for field `{field}` of `{}`", class.name())
+            }
+            Self::Missing { class, field } => {
+                write!(f, "field `{field}` of `{}` is missing", class.name())
+            }
+            Self::NoSuchField { class, index } => {
+                write!(f, "`{}` has no field number {index}", class.name())
+            }
+        }
+    }
+}
+
+impl std::error::Error for ReflectError {}
