@@ -1,0 +1,44 @@
+//! Everything that can go wrong between a file and a result.
+
+use crate::trap::Trap;
+
+/// Why a module could not be read, compiled, linked or run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There was no input.
+    #[error("the input is empty: expected a WebAssembly module, in binary or as text")]
+    Empty,
+    /// The text format did not parse.
+    #[error(transparent)]
+    Text(#[from] wat::Error),
+    /// The module is truncated or invalid, or needs more than WebAssembly 2.0 without SIMD.
+    #[error("invalid or unsupported module: {0}")]
+    Module(#[from] wasmparser::BinaryReaderError),
+    /// Something valid that this compiler or this machine does not handle.
+    #[error("unsupported: {0}")]
+    Unsupported(String),
+    /// The front end built a malformed graph.
+    #[error(transparent)]
+    Graph(#[from] graph_ir::GraphError),
+    /// The back end made code that cannot be allocated or encoded: a fault in a rule.
+    #[error("bad machine code: {0}")]
+    Codegen(String),
+    /// An import is absent or has the wrong type.
+    #[error("{problem} {import}")]
+    Link {
+        /// "unknown import" or "incompatible import type".
+        problem: &'static str,
+        /// Its module and name.
+        import: String,
+    },
+    /// The caller named something that does not exist, or passed the wrong values.
+    #[error("{0}")]
+    Usage(String),
+    /// The system refused memory.
+    #[error("cannot map memory: {0}")]
+    System(#[from] std::io::Error),
+    /// The code trapped.
+    #[error("trap: {0}")]
+    Trap(#[from] Trap),
+}

@@ -1,0 +1,35 @@
+//! Linear memory, bounded by guard pages.
+
+use std::cell::Cell;
+
+use super::native::Mapping;
+use crate::error::Error;
+
+const PAGE: usize = 1 << 16;
+const MOST_PAGES: u64 = 1 << 16;
+/// A 32-bit address plus a 32-bit offset stays within this, so an access needs no check of its own.
+pub const RESERVATION: u64 = (1 << 33) + PAGE as u64;
+
+#[derive(Debug)]
+pub struct Memory {
+    pub mapping: Mapping,
+    /// Boxed, because code reads it through a pointer.
+    pub pages: Box<Cell<u64>>,
+    pub maximum: Option<u64>,
+}
+
+impl Memory {
+    pub fn new(ty: &wasmparser::MemoryType) -> Result<Self, Error> {
+        let mut mapping = Mapping::reserve(RESERVATION as usize)?;
+        mapping.grow_to(ty.initial as usize * PAGE)?;
+        Ok(Self { mapping, pages: Box::new(Cell::new(ty.initial)), maximum: ty.maximum })
+    }
+
+    /// Returns the old size in pages.
+    pub fn grow(&mut self, by: u64) -> Option<u64> {
+        let pages = Some(self.pages.get() + by)
+            .filter(|&pages| pages <= self.maximum.unwrap_or(MOST_PAGES))?;
+        self.mapping.grow_to(pages as usize * PAGE).ok()?;
+        Some(self.pages.replace(pages))
+    }
+}
