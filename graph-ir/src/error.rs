@@ -26,6 +26,9 @@ pub enum GraphError {
     /// The region is the whole graph, has an owner, or holds the place of the node.
     #[error("a node cannot own {0}, which has an owner or encloses the node")]
     RegionTaken(RegionId),
+    /// A region to be copied uses a value from outside.
+    #[error("{0} uses {1} from outside: values enter a region only as parameters")]
+    NotClosed(RegionId, NodeId),
     /// The builder was told to end a region at the top, or to finish inside one.
     #[error("each `begin_region` needs one `end_region`")]
     UnbalancedRegions,

@@ -9,6 +9,10 @@ use super::Graph;
 use crate::nodes::{CmpNode, FCmpNode, FConstNode};
 use crate::{BlockId, NodeId, RegionId, Type};
 
+/// A region in a field of this name gives one value, not its owner's results, and makes the owner
+/// a loop.
+pub(crate) const CONDITION: &str = "condition";
+
 /// The fields of one kind, with their numbers.
 fn fields_of_kind(
     class: &NodeClass,

@@ -36,7 +36,7 @@ impl Graph {
 
     /// Sets what a region gives. The root's results are the graph's.
     pub fn set_results(&mut self, region: RegionId, values: &[NodeId]) -> Result<(), GraphError> {
-        self.require_region(region)?;
+        self.check_region(region)?;
         values.iter().try_for_each(|&value| self.require_value(value))?;
         self.room_for_uses(values.len())?;
         self.define_region_results(region, values);

@@ -27,7 +27,7 @@ impl Graph {
 
     /// Adds a block at the end of a region's layout.
     pub fn add_block(&mut self, region: RegionId) -> Result<BlockId, GraphError> {
-        self.require_region(region)?;
+        self.check_region(region)?;
         let block = self.new_block(region);
         self.lay_out(block);
         Ok(block)
@@ -139,7 +139,8 @@ impl Graph {
         let outermost = self.enclosing(host).last();
         claimed.sort_unstable();
         for (index, &region) in claimed.iter().enumerate() {
-            let is_owned = self.require_region(region)?.owner.is_some() || region == self.root();
+            self.check_region(region)?;
+            let is_owned = self.owner(region).is_some() || region == self.root();
             if is_owned || Some(region) == outermost || claimed.get(index + 1) == Some(&region) {
                 return Err(GraphError::RegionTaken(region));
             }

@@ -124,6 +124,7 @@ impl Ir for Graph {
         for (first, second) in self.orderings() {
             schedule.order(first, second);
         }
+        self.overwritten_values().into_iter().for_each(|value| schedule.overwritten(value));
     }
 
     #[inline]

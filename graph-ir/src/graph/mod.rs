@@ -20,12 +20,12 @@ use std::ops::Range;
 use match_runtime::reflect::{BoxedNode, Reflect};
 use match_runtime::{Effect, Node};
 
-pub(crate) use conventions::regions_in;
+pub(crate) use conventions::{CONDITION, regions_in};
 pub use matchable::NodeRef;
 use matchable::Record;
 pub use query::Input;
 use uses::{Use, UseList};
-pub(crate) use walk::Step;
+pub(crate) use walk::{Step, Walk};
 
 use crate::{BlockId, GraphError, NodeId, RegionId, Type};
 
@@ -199,8 +199,8 @@ impl Graph {
         self.block_data(block).map(|data| data.region).ok_or(GraphError::UnknownBlock(block))
     }
 
-    fn require_region(&self, region: RegionId) -> Result<&RegionData, GraphError> {
-        self.region_data(region).ok_or(GraphError::UnknownRegion(region))
+    pub(crate) fn check_region(&self, region: RegionId) -> Result<(), GraphError> {
+        self.region_data(region).map(drop).ok_or(GraphError::UnknownRegion(region))
     }
 }
 

@@ -75,6 +75,11 @@ impl Graph {
         })
     }
 
+    /// The node after `node` in its block.
+    pub fn next(&self, node: NodeId) -> Option<NodeId> {
+        Some(self.data(node)?.next).filter(|&next| next != NodeId::INVALID)
+    }
+
     /// The nodes of all blocks, in program order. A node comes before those of its regions.
     pub fn all_nodes(&self) -> impl Iterator<Item = NodeId> {
         self.walk(self.root()).filter_map(Step::node)
@@ -101,8 +106,8 @@ impl Graph {
         self.has_overwrites
     }
 
-    pub(crate) fn block_bound(&self) -> usize {
-        self.blocks.len()
+    pub(crate) fn region_bound(&self) -> usize {
+        self.regions.len()
     }
 
     /// Whether `id` names a node, a result or a parameter.
@@ -140,8 +145,10 @@ impl Graph {
         self.data(node).map_or(Effect::Pure, |data| data.effect)
     }
 
-    pub(crate) fn raised_effect(&self, node: NodeId) -> Effect {
-        self.data(node).map_or(Effect::Pure, |data| data.raised)
+    /// What [`Graph::raise_effect`] set, if that is above the class's effect.
+    pub(crate) fn raised_effect(&self, node: NodeId) -> Option<Effect> {
+        let raised = self.data(node)?.raised;
+        (raised > self.class(node)?.effect()).then_some(raised)
     }
 
     /// The text that [`Graph::set_label`] gave a value.
@@ -150,7 +157,10 @@ impl Graph {
     }
 
     /// A node's results. The first is the node's own id.
-    pub fn results_of(&self, node: NodeId) -> impl ExactSizeIterator<Item = NodeId> + use<> {
+    pub fn results_of(
+        &self,
+        node: NodeId,
+    ) -> impl ExactSizeIterator<Item = NodeId> + Clone + use<> {
         let count = self.data(node).map_or(0, |data| data.results as usize);
         (node.index()..node.index() + count).map(NodeId::from_index)
     }
@@ -226,6 +236,11 @@ impl Graph {
     #[inline]
     pub fn use_count(&self, value: NodeId) -> usize {
         self.values.get(value.index()).map_or(0, |data| data.uses.count as usize)
+    }
+
+    /// The nodes that must come before `node`: by a data edge, or by an ordering edge.
+    pub(crate) fn dependencies(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.inputs(node).filter_map(|input| self.producer(input)).chain(self.ordered_before(node))
     }
 
     /// Every ordering edge, as (first, second).

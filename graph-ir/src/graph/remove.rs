@@ -67,8 +67,7 @@ impl Graph {
         if seconds.is_empty() {
             return;
         }
-        let producers = self.inputs(node).filter_map(|input| self.producer(input));
-        for first in self.ordered_before(node).chain(producers).collect::<Vec<_>>() {
+        for first in self.dependencies(node).collect::<Vec<_>>() {
             seconds.iter().for_each(|&second| self.add_ordering(first, second));
         }
     }

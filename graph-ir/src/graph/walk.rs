@@ -15,6 +15,13 @@ pub(crate) enum Step {
 }
 
 impl Step {
+    pub(crate) fn block(self) -> Option<BlockId> {
+        match self {
+            Self::Block(block) => Some(block),
+            _ => None,
+        }
+    }
+
     pub(crate) fn node(self) -> Option<NodeId> {
         match self {
             Self::Node(node) => Some(node),

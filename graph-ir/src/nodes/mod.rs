@@ -8,5 +8,15 @@ mod compare;
 mod control;
 mod convert;
 mod memory;
+pub(crate) mod operation;
 
 pub use self::{arithmetic::*, compare::*, control::*, convert::*, memory::*};
+
+/// A `match` on the type of a `&dyn Any`, which each arm's pattern gives. `None` if no arm fits.
+macro_rules! match_node {
+    ($node:ident { $($pattern:pat => $outcome:expr,)* }) => {
+        $(if let Some($pattern) = $node.downcast_ref() { Some($outcome) } else)* { None }
+    };
+}
+
+pub(crate) use match_node;

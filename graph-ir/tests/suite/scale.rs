@@ -1,0 +1,75 @@
+//! Large graphs on a small stack. Any recursion as deep as the graph, or any quadratic step, shows.
+
+use graph_ir::nodes::*;
+use graph_ir::{Builder, Graph, Interpreter, Type, Value};
+
+use crate::tensors::*;
+
+const SIZE: usize = 100_000;
+
+fn on_small_stack(test: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new().stack_size(256 * 1024).spawn(test).unwrap().join().unwrap();
+}
+
+fn run(graph: &Graph, argument: i32) -> Vec<Value> {
+    Interpreter::new(Vec::new()).run(graph, &[argument.into()]).unwrap()
+}
+
+#[test]
+fn deeply_nested_regions() {
+    on_small_stack(|| {
+        let mut graph = crate::text::nested_regions(SIZE / 5);
+        assert!(graph.try_clone().unwrap().same_as(&graph).unwrap());
+        assert_eq!(run(&graph, 7), [Value::I32(7)]);
+        assert_eq!(graph.to_dot().matches("Invoke").count(), SIZE / 5);
+        graph.set_results(graph.root(), &[]).unwrap();
+        assert_eq!(graph.remove_dead_nodes(), SIZE / 5);
+    });
+}
+
+#[test]
+fn a_long_chain_of_blocks_with_one_exit() {
+    on_small_stack(|| {
+        let mut g = Builder::new();
+        let (x, exit) = (g.parameter(Type::I32), g.block([]));
+        for _ in 0..SIZE {
+            let next = g.block([]);
+            g.branch(x, (next, []), (exit, []));
+            g.switch_to(next);
+        }
+        g.jump(exit, []);
+        g.switch_to(exit);
+        assert_eq!(run(&g.finish([x]).unwrap(), 1), [Value::I32(1)]);
+    });
+}
+
+#[test]
+fn one_value_with_many_users_and_one_node_with_many_inputs() {
+    on_small_stack(|| {
+        let mut g = Builder::new();
+        let [x, y] = g.parameters([Type::I32; 2]);
+        let users: Vec<_> = (0..SIZE).map(|_| g.push_distinct(ViewNode { of: x })).collect();
+        g.push(CallNode { function: 0, args: users.clone(), results: Vec::new() });
+        let mut graph = g.finish([]).unwrap();
+        for user in users {
+            graph.replace_all_uses(user, y).unwrap();
+            graph.remove(user).unwrap();
+        }
+        assert_eq!([graph.use_count(x), graph.use_count(y)], [0, SIZE]);
+        assert!(Graph::parse(&graph.to_text(80).unwrap()).unwrap().same_as(&graph).unwrap());
+    });
+}
+
+#[test]
+fn the_lint_on_many_unordered_users_of_one_buffer() {
+    on_small_stack(|| {
+        let mut g = Builder::new();
+        let x = g.parameter(Type::Opaque);
+        for _ in 0..SIZE / 2 {
+            g.push(ReadNode { items: vec![x] });
+            g.push(UpdateNode { target: x, others: Vec::new() });
+        }
+        // Each writer with its neighbours, and with the writer before it.
+        assert_eq!(g.finish([]).unwrap().conflicts().len(), (SIZE - 1) + (SIZE / 2 - 1));
+    });
+}
