@@ -2,10 +2,13 @@
 
 use std::fmt::Display;
 
+use darling::FromMeta;
+use darling::ast::NestedMeta;
 use proc_macro_crate::{FoundCrate, crate_name};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{Attribute, Ident, ext::IdentExt};
+use syn::parse::{Parse, ParseStream};
+use syn::{Attribute, Ident, Path, Token, ext::IdentExt, parenthesized};
 
 /// The paths by which generated code reaches the runtime, under whatever name the user gave it.
 pub struct Paths {
@@ -78,4 +81,38 @@ pub fn listed(names: &[impl Display]) -> String {
         Some((last, [])) => last.clone(),
         Some((last, others)) => format!("{} and {last}", others.join(", ")),
     }
+}
+
+/// Parses the options that are right, so that nothing else fails for a wrong one. Also gives
+/// their names.
+pub fn parse_options<T: FromMeta + Default>(
+    tokens: TokenStream,
+    errors: &mut Errors,
+) -> (T, Vec<Path>) {
+    let mut good = Vec::new();
+    let mut options = T::default();
+    for item in errors.keep(NestedMeta::parse_meta_list(tokens)).unwrap_or_default() {
+        good.push(item);
+        match errors.keep(T::from_list(&good)) {
+            Some(parsed) => options = parsed,
+            None => drop(good.pop()),
+        }
+    }
+    let names = good.iter().filter_map(|item| match item {
+        NestedMeta::Meta(meta) => Some(meta.path().clone()),
+        _ => None,
+    });
+    (options, names.collect())
+}
+
+/// Parses `(a, b, c)`.
+pub fn list_of<T: Parse>(input: ParseStream) -> syn::Result<Vec<T>> {
+    let list;
+    parenthesized!(list in input);
+    Ok(list.parse_terminated(T::parse, Token![,])?.into_iter().collect())
+}
+
+/// An `Option` expression that works where the user has shadowed `Some`.
+pub fn option(value: Option<impl ToTokens>, Paths { private, .. }: &Paths) -> TokenStream {
+    value.map_or(quote!(#private::None), |value| quote!(#private::Some(#value)))
 }

@@ -6,10 +6,15 @@
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
+mod backend;
 mod common;
 mod data;
 mod group;
 mod node;
+mod pattern;
+mod rule;
+mod target;
+mod tokens;
 
 use proc_macro::TokenStream;
 
@@ -64,4 +69,46 @@ pub fn derive_data(item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn node_group(options: TokenStream, item: TokenStream) -> TokenStream {
     group::node_group(options.into(), item.into()).into()
+}
+
+/// Declares a backend. It goes on `impl Backend for YourType`, and adds `YourType::rules()`.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `inherits(dyn Base)` | The backend also has the rules of these backends. `&mut Self` must coerce to each: a trait object, or the target of `DerefMut`. |
+/// | `requires("simd")` | It is an error if no rule of such a named set is linked. |
+#[proc_macro_attribute]
+pub fn match_backend(options: TokenStream, item: TokenStream) -> TokenStream {
+    backend::match_backend(options.into(), item.into()).into()
+}
+
+/// Registers the `#[match_rule]` methods of an `impl` block. A backend may have any number of them.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `set = "simd"` | The name by which a backend can require these rules. |
+/// | `instances(Lower<X64>, Lower<Arm>)` | The concrete types to register a generic block for. |
+#[proc_macro_attribute]
+pub fn match_rules(options: TokenStream, item: TokenStream) -> TokenStream {
+    rule::match_rules(options.into(), item.into()).into()
+}
+
+/// Makes a rule of a method in a `#[match_rules]` block, or of a function whose first parameter is
+/// the backend. One function may carry several.
+///
+/// The pattern comes first, with or without quotes: `#[match_rule("(Add (Mul a b) c)")]`.
+/// Parameters take its captures by name, and their types say what they receive.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `when = k.value > 0` | A guard. `let` binds names that the method can take. |
+/// | `priority = 1` | A higher priority is preferred. The default is 0. |
+/// | `cost = 2` | The cost for `Strategy::Cheapest`: a `u32`, which may depend on captures. The default is 1. |
+/// | `duplicate` | The rule may cover pure nodes that have other users, and so compute them again. |
+/// | `overrides = method` | The inherited rules of that method are removed. |
+/// | `allow(shadowed, ambiguous)` | `RuleSet::check` does not report these for the rule. |
+/// | `set = "simd"` | The name by which a backend can require the rule. |
+#[proc_macro_attribute]
+pub fn match_rule(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    rule::match_rule(arguments.into(), item.into()).into()
 }

@@ -9,7 +9,7 @@ use syn::{Ident, Type, ext::IdentExt};
 
 use super::model::{Access, Class, Declaration, Field, Role};
 use super::validate::swap_span;
-use crate::common::Paths;
+use crate::common::{Paths, option};
 
 pub fn class_ident(index: usize) -> Ident {
     format_ident!("__CLASS_{index}")
@@ -80,10 +80,6 @@ pub fn statics(index: usize, declaration: &Declaration, paths: &Paths) -> TokenS
 
 fn variant_of(value: impl std::fmt::Debug) -> Ident {
     Ident::new(&format!("{value:?}"), Span::call_site())
-}
-
-fn option(value: Option<usize>, Paths { private, .. }: &Paths) -> TokenStream {
-    value.map_or(quote!(#private::None), |value| quote!(#private::Some(#value)))
 }
 
 fn checks(

@@ -14,6 +14,7 @@ use quote::quote;
 use syn::{Data, DeriveInput};
 
 use crate::common::{Errors, Paths};
+pub use model::{element, member_name};
 use options::Options;
 
 pub fn matchable_node(options: TokenStream, item: TokenStream) -> TokenStream {

@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{Expr, ExprLit, Ident, Lit, Member, Path};
 
-use crate::common::Errors;
+use crate::common::{Errors, parse_options};
 
 #[derive(Default, FromMeta)]
 #[darling(default)]
@@ -40,25 +40,10 @@ pub struct Options {
 }
 
 impl Options {
-    /// Keeps the options that are right, so that rules on the node see no second error.
     pub fn parse(tokens: TokenStream, errors: &mut Errors) -> Self {
         let before = errors.count();
-        let mut good = Vec::new();
-        let mut options = Self::default();
-        for item in errors.keep(NestedMeta::parse_meta_list(tokens)).unwrap_or_default() {
-            good.push(item);
-            match errors.keep(Self::from_list(&good)) {
-                Some(parsed) => options = parsed,
-                None => drop(good.pop()),
-            }
-        }
-        for item in good {
-            if let NestedMeta::Meta(meta) = item {
-                options.given.push(meta.path().clone());
-            }
-        }
-        options.incomplete = errors.count() > before;
-        options
+        let (options, given) = parse_options(tokens, errors);
+        Self { given, incomplete: errors.count() > before, ..options }
     }
 }
 

@@ -1,17 +1,31 @@
 //! What the macros' output calls. None of it is public API.
 
+mod check;
+mod message;
 mod probe;
 
+pub use crate::backend::{
+    Call, Declared, Entry, Fault, FromId, Missing, Param, Registration, Return, RuleBody, Site,
+    Verdict,
+};
 pub use crate::node::{Flags, Kinds, Shape, View, copied, lent};
+pub use crate::registry::{inherit, registered};
+pub use crate::rule::{
+    Argument, Declaration, FieldTest, OperandType, Output, Parameter, ParameterKind, Position,
+    Signature,
+};
+pub use crate::rule_set::build;
+pub use check::{check_edge, check_node, check_optional, check_reference, check_repeated};
 pub use inventory;
 pub use probe::{AnyId, NoIds, OwnEdges, OwnId, require_graph_id};
 pub use std::any::Any;
 pub use std::boxed::Box;
 pub use std::clone::Clone;
-pub use std::convert::Infallible;
-pub use std::marker::PhantomData;
+pub use std::convert::{From, Infallible};
+pub use std::marker::{PhantomData, Sized, Sync};
 pub use std::mem::swap;
 pub use std::ops::FnMut;
 pub use std::option::Option::{self, None, Some};
-pub use std::primitive::{bool, f32, usize};
+pub use std::primitive::{bool, str, u32, usize};
 pub use std::result::Result::{self, Err, Ok};
+pub use std::vec::Vec;

@@ -1,0 +1,96 @@
+//! The syntax tree of a pattern. Printing it gives text that parses to the same tree.
+
+use std::fmt;
+
+use syn::{Member, Pat};
+
+use super::Location;
+use crate::node::member_name;
+use crate::tokens::tidy;
+
+#[derive(Clone)]
+pub struct Pattern {
+    /// Empty if any value matches.
+    pub alternatives: Vec<Alternative>,
+    pub result: u8,
+    pub name: Option<Word>,
+    /// Whether it is `name..`.
+    pub is_rest: bool,
+    /// `None` unless it is in parentheses.
+    pub arguments: Option<Vec<Argument>>,
+    /// Its first type, or else its name.
+    pub at: Location,
+}
+
+#[derive(Clone)]
+pub enum Argument {
+    One(Pattern),
+    List(Vec<Pattern>),
+}
+
+#[derive(Clone)]
+pub struct Alternative {
+    pub path: Vec<Word>,
+    pub fields: Vec<(Member, Pat)>,
+}
+
+#[derive(Clone)]
+pub struct Word {
+    pub text: String,
+    pub at: Location,
+}
+
+impl Argument {
+    pub fn patterns(&self) -> &[Pattern] {
+        match self {
+            Self::One(pattern) => std::slice::from_ref(pattern),
+            Self::List(patterns) => patterns,
+        }
+    }
+}
+
+fn joined(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = self.name.as_ref().map(|name| name.text.as_str());
+        if self.alternatives.is_empty() {
+            return write!(f, "{}{}", name.unwrap_or("_"), if self.is_rest { ".." } else { "" });
+        }
+        let mut head = joined(&self.alternatives, "|");
+        if self.result > 0 {
+            head += &format!(".{}", self.result);
+        }
+        head.extend(name.map(|name| format!("={name}")));
+        match self.arguments.as_deref() {
+            None => f.write_str(&head),
+            Some([]) => write!(f, "({head})"),
+            Some(arguments) => write!(f, "({head} {})", joined(arguments, " ")),
+        }
+    }
+}
+
+impl fmt::Display for Argument {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::One(pattern) => pattern.fmt(f),
+            Self::List(patterns) => write!(f, "[{}]", joined(patterns, " ")),
+        }
+    }
+}
+
+impl fmt::Display for Alternative {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&joined(self.path.iter().map(|word| &word.text), "::"))?;
+        if self.fields.is_empty() {
+            return Ok(());
+        }
+        let fields = self
+            .fields
+            .iter()
+            .map(|(field, pattern)| format!("{}: {}", member_name(field), tidy(pattern)));
+        write!(f, "{{{}}}", joined(fields, ", "))
+    }
+}

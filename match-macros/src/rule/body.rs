@@ -1,0 +1,332 @@
+//! Generates the code that tests a rule's fields and guard, and calls its method.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, Ident, Type};
+
+use super::declaration::{as_node_type, constant_cost, node_types};
+use super::model::{Container, Parameter, Rule, Subject, Takes};
+use super::names::{Meaning, meaning};
+use crate::common::{Paths, option};
+use crate::target::Target;
+use crate::tokens::{backend_local, constant_names, free_names, identifier, without_self};
+
+pub struct Body<'a> {
+    pub rule: &'a Rule<'a>,
+    pub target: &'a Target,
+    pub paths: &'a Paths,
+}
+
+impl Body<'_> {
+    /// Implements `RuleBody` for the unit struct `name`.
+    pub fn implement(&self, name: &Ident) -> TokenStream {
+        let Paths { public, private } = self.paths;
+        let (ty, (generics, _, bounds)) = (&self.target.ty, self.target.generics.split_for_impl());
+        let (backend, local) = (quote!(<#ty as #public::Backend>), backend_local());
+        let signature = self.signature();
+        let emit = if self.keeps_bindings() {
+            quote!(#private::Err(#private::Fault::Missing))
+        } else {
+            self.call()
+        };
+        let fields = self.field_tests().map(|tests| {
+            quote! {
+                fn fields(
+                    &self,
+                    __graph: &#backend::Ir,
+                    __position: #private::usize,
+                    __id: <#backend::Ir as #public::Ir>::Id,
+                    __swapped: #private::bool,
+                ) -> #private::bool {
+                    #tests
+                }
+            }
+        });
+        let guard = self.guard().map(|guard| {
+            quote! {
+                fn guard<'__g>(
+                    &self,
+                    #local: &#ty,
+                    __site: &#private::Site<'_, '__g, #backend::Ir>,
+                    _: [&'__g #ty; 0],
+                ) -> #private::Result<#private::Verdict<'__g, #ty>, #private::Missing> {
+                    #guard
+                }
+            }
+        });
+        let cost = self.cost().map(|cost| {
+            quote! {
+                fn cost(&self, #local: &#ty, __site: &#private::Site<'_, '_, #backend::Ir>) -> #private::Result<#private::u32, #private::Missing> {
+                    #cost
+                }
+            }
+        });
+        quote! {
+            #[automatically_derived]
+            impl #generics #private::RuleBody<#ty> for #name #bounds {
+                fn signature(&self) -> #private::Signature {
+                    #signature
+                }
+
+                fn emit(
+                    &self,
+                    #local: &mut #ty,
+                    __call: &mut #private::Call<'_, '_, #backend::Ir, #backend::Value>,
+                ) -> #private::Result<(), #private::Fault<#backend::Error>> {
+                    #emit
+                }
+
+                #fields
+                #guard
+                #cost
+            }
+        }
+    }
+
+    fn keeps_bindings(&self) -> bool {
+        self.rule.parameters.iter().any(|parameter| matches!(parameter.takes, Takes::Binding(_)))
+    }
+
+    /// `<T as Trait<Backend, _>>`. Every use is spelt alike, so that rustc reports a wrong `T` once.
+    fn convention(&self, ty: &Type, name: &str) -> TokenStream {
+        let (private, backend) = (&self.paths.private, &self.target.ty);
+        let (ty, name) = (self.target.localize(ty), Ident::new(name, Span::call_site()));
+        quote!(<#ty as #private::#name<#backend, _>>)
+    }
+
+    /// The indices of the parameters that take inputs, in pattern order.
+    fn inputs(&self) -> Vec<usize> {
+        let inputs =
+            self.rule.parameters.iter().enumerate().filter_map(
+                |(index, parameter)| match parameter.takes {
+                    Takes::Input { position, .. } => Some((position, index)),
+                    _ => None,
+                },
+            );
+        let mut inputs: Vec<_> = inputs.collect();
+        inputs.sort_unstable();
+        inputs.into_iter().map(|(_, index)| index).collect()
+    }
+
+    fn signature(&self) -> TokenStream {
+        let (rule, private) = (self.rule, &self.paths.private);
+        let parameters = self.inputs().into_iter().filter_map(|index| {
+            let Takes::Input { position, field, ty, .. } = &rule.parameters[index].takes else { return None };
+            let (position, field, param) = (*position as u8, option(field.as_ref(), self.paths), self.convention(ty, "Param"));
+            Some(quote!(#private::Parameter { position: #position, field: #field, kind: #param::kind() }))
+        });
+        let output = match rule.function.output.as_ref().map(|ty| self.convention(ty, "Return")) {
+            Some(output) => quote!(#output::output()),
+            None => quote!(#private::Output::Values(#private::Some(0))),
+        };
+        let kinds = rule.consumer_type().map(|ty| as_node_type(ty, self.paths)).into_iter();
+        let consumer = option(
+            self.uses_consumer().then(|| quote!(const { &[#(#kinds::KINDS),*] })),
+            self.paths,
+        );
+        let takes_patch =
+            rule.parameters.iter().any(|parameter| matches!(parameter.takes, Takes::Patch));
+        quote!(#private::Signature::new(&[#(#parameters),*], #output, #consumer, #takes_patch))
+    }
+
+    fn uses_consumer(&self) -> bool {
+        let options = &self.rule.options;
+        let mut names: Vec<Ident> =
+            self.rule.function.parameters.iter().map(|(name, _)| name.clone()).collect();
+        options
+            .when
+            .iter()
+            .chain(&options.cost)
+            .for_each(|code| free_names(code.to_token_stream(), &mut names));
+        names.iter().any(|name| {
+            matches!(
+                meaning(name, &self.rule.table),
+                Some(Meaning::Consumer | Meaning::Id(Subject::Consumer))
+            )
+        })
+    }
+
+    /// Fetches the arguments, calls the method and delivers its result.
+    fn call(&self) -> TokenStream {
+        let (rule, private) = (self.rule, &self.paths.private);
+        let local = |index: usize| {
+            format_ident!(
+                "__argument{index}",
+                span = Span::call_site().located_at(rule.parameters[index].span)
+            )
+        };
+        let inputs = self.inputs();
+        let others = (0..rule.parameters.len()).filter(|index| !inputs.contains(index));
+        // Operands come off a stack, and the patch borrows the call, so it comes last.
+        let (patches, others): (Vec<_>, Vec<_>) =
+            others.partition(|&index| matches!(rule.parameters[index].takes, Takes::Patch));
+        let order = others.into_iter().chain(inputs.iter().rev().copied()).chain(patches);
+        let fetches = order.map(|index| {
+            let ordinal = inputs.iter().position(|&input| input == index).unwrap_or_default();
+            let (local, value) = (local(index), self.argument(&rule.parameters[index], ordinal));
+            quote!(let #local = #value;)
+        });
+        let (callee, backend, arguments) =
+            (&rule.function.callee, backend_local(), (0..rule.parameters.len()).map(local));
+        let called = quote!(#callee(#backend, #(#arguments),*));
+        let deliver = match rule.function.output.as_ref().map(|ty| self.convention(ty, "Return")) {
+            Some(output) => quote!(#output::deliver(#called, __call)),
+            None => quote!(#called; #private::Ok(())),
+        };
+        quote!(#(#fetches)* #deliver)
+    }
+
+    fn argument(&self, parameter: &Parameter, ordinal: usize) -> TokenStream {
+        let (private, site) = (&self.paths.private, quote!(__call.site));
+        match &parameter.takes {
+            Takes::Binding(name) => quote!(#name),
+            Takes::Graph => quote!(#site.graph),
+            Takes::Patch => quote!(&mut #private::patch(__call)?),
+            Takes::Node { of, ty } => self.view(&site, *of, &self.target.localize(ty)),
+            Takes::Id { of, ty } => {
+                let (ty, id) = (self.target.localize(ty), id(&site, *of));
+                let (public, backend) = (&self.paths.public, &self.target.ty);
+                quote!(<#ty as #private::FromId<<<#backend as #public::Backend>::Ir as #public::Ir>::Id>>::from_id(#id))
+            }
+            Takes::Input { container, ty, .. } => {
+                let param = self.convention(ty, "Param");
+                match container {
+                    Container::One => quote!(#param::one(__call, #ordinal)?),
+                    Container::Option => quote!(#param::optional(__call, #ordinal)?),
+                    Container::Vec => quote!(#param::all(__call, #ordinal)?),
+                    Container::Slice => quote!(&#param::all(__call, #ordinal)?),
+                }
+            }
+        }
+    }
+
+    /// A reference to a node. In a `let`, a copy that it refers to lives as long as the variable.
+    fn view(&self, site: &TokenStream, of: Subject, ty: &TokenStream) -> TokenStream {
+        let (private, node_type) = (&self.paths.private, as_node_type(ty, self.paths));
+        let node = match of {
+            Subject::Position(position) => {
+                quote!(&#site.node(#position)?, #site.is_swapped(#position))
+            }
+            Subject::Consumer => quote!(&#site.consumer_node()?, false),
+        };
+        quote!(&*#node_type::view(#node).ok_or(#private::Missing)?)
+    }
+
+    /// Declares the variables that a guard or a cost names.
+    fn scope(&self, code: &Expr) -> TokenStream {
+        let mut names = Vec::new();
+        free_names(code.to_token_stream(), &mut names);
+        // Declaring the other captures too lets rustc suggest them for a misspelt name.
+        let captures =
+            self.rule.table.captures().filter(|(name, _)| name.starts_with(char::is_lowercase));
+        let unused = captures
+            .filter_map(|(name, _)| identifier(name, self.rule.span))
+            .filter(|name| !mentions(code.to_token_stream(), name));
+        let used = names.iter().filter_map(|name| {
+            let value = self.variable(name)?;
+            Some(quote!(#[allow(non_snake_case, unused_variables)] let #name = #value;))
+        });
+        quote!(#(#[allow(non_snake_case, unused_variables)] let #unused: ();)* #(#used)*)
+    }
+
+    fn variable(&self, name: &Ident) -> Option<TokenStream> {
+        let (rule, public, site) = (self.rule, &self.paths.public, quote!(__site));
+        let handle = |of| {
+            let id = id(&site, of);
+            quote!(#public::Handle::from(#id))
+        };
+        Some(match meaning(name, &rule.table) {
+            Some(Meaning::Capture(position)) if rule.table.0[position].pattern.is_rest => {
+                quote!(#site.rest(#position)?)
+            }
+            Some(Meaning::Capture(position)) => {
+                let position = rule.table.typed_alias(position);
+                match node_types(&rule.table.0[position], &rule.source).as_slice() {
+                    [ty] => self.view(&site, Subject::Position(position), ty),
+                    _ => handle(Subject::Position(position)),
+                }
+            }
+            _ if rule.function.backend_name.as_ref() == Some(name) => {
+                backend_local().to_token_stream()
+            }
+            Some(Meaning::Consumer) => match rule.consumer_type() {
+                Some(ty) => self.view(&site, Subject::Consumer, &ty.to_token_stream()),
+                None => handle(Subject::Consumer),
+            },
+            Some(Meaning::Id(of)) => id(&site, of),
+            Some(Meaning::Graph) => quote!(#site.graph),
+            Some(Meaning::Patch | Meaning::Edge(..)) | None => return None,
+        })
+    }
+
+    /// Nested `if`s, since edition 2021 has no `let` chains.
+    fn guard(&self) -> Option<TokenStream> {
+        let (private, backend) = (&self.paths.private, backend_local());
+        let scope = self.scope(self.rule.options.when.as_ref()?);
+        let call = self.keeps_bindings().then(|| self.call());
+        let verdict =
+            call.map_or(quote!(Pass), |call| quote!(keep(move |#backend, __call| { #call })));
+        let passed = quote!(return #private::Ok(#private::Verdict::#verdict););
+        let tests = self.rule.conditions.iter().rev().fold(passed, |inner, condition| {
+            let condition = without_self(condition, &self.target.ty);
+            quote!(if #condition { #inner })
+        });
+        Some(
+            quote!(#scope #[allow(irrefutable_let_patterns)] { #tests } #private::Ok(#private::Verdict::Fail)),
+        )
+    }
+
+    fn cost(&self) -> Option<TokenStream> {
+        let code =
+            self.rule.options.cost.as_ref().filter(|_| constant_cost(self.rule).is_none())?;
+        let (private, scope, cost) =
+            (&self.paths.private, self.scope(code), without_self(code, &self.target.ty));
+        Some(quote!(#scope let __cost: #private::u32 = #cost; #private::Ok(__cost)))
+    }
+
+    fn field_tests(&self) -> Option<TokenStream> {
+        let Paths { public, private } = self.paths;
+        let rows = self.rule.table.0.iter().enumerate();
+        let tested = rows.filter(|(_, row)| {
+            row.pattern.alternatives.iter().any(|alternative| !alternative.fields.is_empty())
+        });
+        let arms = tested.map(|(position, row)| {
+            let types = node_types(row, &self.rule.source);
+            let alternatives = row.pattern.alternatives.iter().zip(types).map(|(alternative, ty)| {
+                let tests = alternative.fields.iter().map(|(field, pattern)| {
+                    // An unknown constant would silently become a binding that matches everything.
+                    let constants = constant_names(pattern).into_iter().filter(|name| name != "None");
+                    let view = Ident::new("__view", Span::call_site());
+                    let (field, pattern) = (quote_spanned!(field.span()=> #view.#field), without_self(pattern, &self.target.ty));
+                    quote!({ #(let _ = #constants;)* ::core::matches!(#field, #pattern) })
+                });
+                let node_type = as_node_type(&ty, self.paths);
+                quote!(#node_type::view(&__node, __swapped).is_some_and(|__view| true #(&& #tests)*))
+            });
+            quote!(#position => #(#alternatives)||*,)
+        });
+        let arms: Vec<_> = arms.collect();
+        (!arms.is_empty()).then(|| {
+            quote! {
+                let #private::Some(__node) = #public::Ir::node(__graph, __id) else { return false };
+                match __position { #(#arms)* _ => true }
+            }
+        })
+    }
+}
+
+fn id(site: &TokenStream, of: Subject) -> TokenStream {
+    match of {
+        Subject::Position(position) => quote!(#site.id(#position)),
+        Subject::Consumer => quote!(#site.consumer()?),
+    }
+}
+
+fn mentions(tokens: TokenStream, name: &Ident) -> bool {
+    tokens.into_iter().any(|tree| match tree {
+        proc_macro2::TokenTree::Group(group) => mentions(group.stream(), name),
+        proc_macro2::TokenTree::Ident(other) => other == *name,
+        _ => false,
+    })
+}

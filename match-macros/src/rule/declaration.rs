@@ -1,0 +1,174 @@
+//! Generates a rule's static tables, and the constants that check them against the node classes.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::{Expr, ExprLit, Ident, Lit, LitStr};
+
+use super::model::{Container, Rule, Subject, Takes};
+use crate::common::{Paths, node_type_ident, option};
+use crate::node::member_name;
+use crate::pattern::{Argument, Row, Source};
+use crate::tokens::{identifier, tidy};
+
+/// The Rust type of each alternative at a position.
+pub fn node_types(row: &Row, source: &Source) -> Vec<TokenStream> {
+    let types = row.pattern.alternatives.iter().filter_map(|alternative| {
+        let (name, modules) = alternative.path.split_last()?;
+        let span = source.ident_span(&name.at);
+        let modules = modules.iter().map(|word| {
+            let span = source.ident_span(&word.at);
+            identifier(&word.text, span).unwrap_or_else(|| Ident::new(&word.text, span))
+        });
+        let name = node_type_ident(&Ident::new(&name.text, span));
+        Some(quote_spanned!(span=> #(#modules::)* #name))
+    });
+    types.collect()
+}
+
+/// `<T as NodeType>`. Every use is spelt alike, so that rustc reports a wrong `T` once.
+pub fn as_node_type(ty: &impl quote::ToTokens, Paths { public, .. }: &Paths) -> TokenStream {
+    quote!(<#ty as #public::NodeType>)
+}
+
+/// The `Declaration`, as an expression.
+pub fn declaration(rule: &Rule, set: Option<&LitStr>, paths: &Paths) -> TokenStream {
+    let private = &paths.private;
+    let options = &rule.options;
+    let positions = rule.table.0.iter().map(|row| position(row, &rule.source, paths));
+    let checks = pattern_checks(rule, paths).into_iter().chain(parameter_checks(rule, paths));
+    let (method, pattern) =
+        (rule.function.name.unraw().to_string(), rule.table.0[0].pattern.to_string());
+    let guard = option(options.when.as_ref().map(tidy), paths);
+    let priority = options.priority.as_ref().map_or(quote!(0), |priority| quote!(#priority));
+    let cost = option(constant_cost(rule), paths);
+    let duplicate = options.duplicate.is_present();
+    let overrides =
+        option(options.overrides.as_ref().map(|method| method.unraw().to_string()), paths);
+    let allow = options.allow.to_strings();
+    let set = option(options.set.as_ref().or(set), paths);
+    let source = quote_spanned!(rule.span=> file: ::core::file!(), line: ::core::line!(), column: ::core::column!());
+    quote! {{
+        const __POSITIONS: &[#private::Position] = &[#(#positions),*];
+        #(#checks)*
+        #private::Declaration {
+            method: #method,
+            pattern: #pattern,
+            positions: __POSITIONS,
+            guard: #guard,
+            priority: #priority,
+            cost: #cost,
+            duplicate: #duplicate,
+            overrides: #overrides,
+            allow: &[#(#allow),*],
+            set: #set,
+            module: ::core::module_path!(),
+            #source
+        }
+    }}
+}
+
+pub fn constant_cost(rule: &Rule) -> Option<TokenStream> {
+    match &rule.options.cost {
+        None => Some(quote!(1)),
+        Some(Expr::Lit(ExprLit { lit: Lit::Int(cost), .. })) => Some(quote!(#cost)),
+        Some(_) => None,
+    }
+}
+
+fn position(row: &Row, source: &Source, paths: &Paths) -> TokenStream {
+    let private = &paths.private;
+    let (parent, argument, result) = (row.parent as u8, row.argument as u8, row.pattern.result);
+    let kinds = node_types(row, source).into_iter().map(|ty| as_node_type(&ty, paths));
+    let tests = row.pattern.alternatives.iter().enumerate().flat_map(|(index, alternative)| {
+        alternative.fields.iter().map(move |(field, pattern)| {
+            let (alternative, field, pattern) = (index as u8, member_name(field), tidy(pattern));
+            quote!(#private::FieldTest { alternative: #alternative, field: #field, pattern: #pattern })
+        })
+    });
+    let tests: Vec<_> = tests.collect();
+    let arguments = row.pattern.arguments.as_ref().map(|arguments| {
+        let arguments = arguments.iter().map(|argument| match argument {
+            Argument::One(pattern) if pattern.is_rest => quote!(#private::Argument::Rest),
+            Argument::One(_) => quote!(#private::Argument::One),
+            Argument::List(elements) => {
+                let rest = elements.last().is_some_and(|last| last.is_rest);
+                let fixed = (elements.len() - usize::from(rest)) as u8;
+                quote!(#private::Argument::List { fixed: #fixed, rest: #rest })
+            }
+        });
+        quote!(arguments: #private::Some(&[#(#arguments),*]))
+    });
+    let fields = [
+        row.element
+            .map(|element| element as u8)
+            .map(|element| quote!(element: #private::Some(#element))),
+        row.name().map(|name| quote!(name: #name)),
+        row.same_as.map(|first| first as u8).map(|first| quote!(same_as: #private::Some(#first))),
+        row.pattern.is_rest.then(|| quote!(rest: true)),
+        row.is_typed().then(|| quote!(kinds: &[#(#kinds::KINDS),*])),
+        (!tests.is_empty()).then(|| quote!(fields: &[#(#tests),*])),
+        (result > 0).then(|| quote!(result: #result)),
+        arguments,
+        row.is_asymmetric().then(|| quote!(asymmetric: true)),
+    ];
+    let fields = fields.into_iter().flatten();
+    quote!(#private::Position { parent: #parent, argument: #argument, #(#fields,)* ..#private::Position::ANY })
+}
+
+/// A free constant is evaluated by `cargo check`, which an inline or associated one is not.
+fn check(call: TokenStream, span: Span, caret: &str, Paths { private, .. }: &Paths) -> TokenStream {
+    let message = Ident::new("__message", Span::call_site());
+    let refusal = quote_spanned!(span=> ::core::panic!("{}", #message.text(#caret).as_str()));
+    quote!(const _: () = if let #private::Some(#message) = #private::#call { #refusal };)
+}
+
+fn pattern_checks(rule: &Rule, paths: &Paths) -> Vec<TokenStream> {
+    let mut checks = Vec::new();
+    for (position, row) in rule.table.0.iter().enumerate().filter(|(_, row)| row.is_typed()) {
+        let at = &row.pattern.at;
+        let mut add = |call| checks.push(check(call, at.span, &rule.source.caret(at), paths));
+        if row.pattern.arguments.is_some() || row.pattern.result > 0 {
+            add(quote!(check_node(&__POSITIONS[#position])));
+        }
+        if let Some(first) = row
+            .same_as
+            .map(|first| rule.table.typed_alias(first))
+            .filter(|&first| first != position)
+        {
+            add(quote!(check_repeated(&__POSITIONS[#first], &__POSITIONS[#position])));
+        }
+    }
+    checks
+}
+
+fn parameter_checks(rule: &Rule, paths: &Paths) -> Vec<TokenStream> {
+    let public = &paths.public;
+    let checks = rule.parameters.iter().zip(&rule.function.parameters).filter_map(|(parameter, (name, _))| {
+        let (call, span) = match &parameter.takes {
+            Takes::Node { of: Subject::Position(position), ty } => {
+                let types = node_types(&rule.table.0[*position], &rule.source);
+                if matches!(types.as_slice(), [only] if only.to_string() == quote!(#ty).to_string()) {
+                    return None;
+                }
+                let (taken, name) = (as_node_type(ty, paths), name.unraw().to_string());
+                (quote!(check_reference(&__POSITIONS[#position], #taken::KINDS, #name)), parameter.span)
+            }
+            Takes::Input { position, field: Some(field), container, .. } => {
+                let kind = match container {
+                    Container::One => quote!(Input),
+                    Container::Option => quote!(OptionalInput),
+                    Container::Vec | Container::Slice => quote!(InputList),
+                };
+                (quote!(check_edge(&__POSITIONS[#position], #field, #public::FieldKind::#kind)), name.span())
+            }
+            Takes::Input { position, container: Container::Option, .. } => {
+                let Row { parent, argument, .. } = rule.table.0[*position];
+                (quote!(check_optional(&__POSITIONS[#parent], #argument)), parameter.span)
+            }
+            _ => return None,
+        };
+        Some(check(call, span, "", paths))
+    });
+    checks.collect()
+}

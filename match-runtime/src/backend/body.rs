@@ -1,0 +1,156 @@
+//! The code of a rule, and how it is registered.
+//!
+//! A backend may have lifetimes, but a registry holds only `'static` things. So each rule is a
+//! unit struct that implements [`RuleBody`] for all lifetimes, and is stored as the higher-ranked
+//! trait object [`Declared::Body`], whose `TypeId` is the backend's key.
+
+use std::any::Any;
+use std::fmt;
+
+use super::call::{Call, Missing, Site};
+use super::{Backend, IdOf};
+use crate::rule::{Declaration, Signature};
+
+/// What `#[match_backend]` generates.
+#[doc(hidden)]
+#[diagnostic::on_unimplemented(
+    message = "the `impl Backend for {Self}` lacks its attribute",
+    note = "put `#[match_backend]` on it"
+)]
+pub trait Declared {
+    type Body: ?Sized + Sync + 'static;
+    /// The `B` of `Operand<B>`.
+    type Sized;
+    const HAS_FALLBACK: bool;
+    const REQUIRES: &'static [&'static str];
+
+    fn open<'a>(body: &'a Self::Body) -> &'a dyn RuleBody<Self>
+    where
+        Self: Backend + 'a;
+
+    /// The rules of its parents, and the sets that those require.
+    fn inherited(_rules: &mut Vec<Entry<Self::Body>>, _required: &mut Vec<&'static str>) {}
+}
+
+#[doc(hidden)]
+pub trait RuleBody<B: Backend + ?Sized>: Sync {
+    fn signature(&self) -> Signature;
+
+    fn emit(
+        &self,
+        backend: &mut B,
+        call: &mut Call<'_, '_, B::Ir, B::Value>,
+    ) -> Result<(), Fault<B::Error>>;
+
+    /// Tests the field patterns of `position`.
+    fn fields(&self, _graph: &B::Ir, _position: usize, _node: IdOf<B>, _swapped: bool) -> bool {
+        true
+    }
+
+    /// The empty array implies `B: 'g`, which a closure over the guard's bindings needs.
+    fn guard<'g>(
+        &self,
+        _backend: &B,
+        _site: &Site<'_, 'g, B::Ir>,
+        _outlives: [&'g B; 0],
+    ) -> Result<Verdict<'g, B>, Missing> {
+        Ok(Verdict::Pass)
+    }
+
+    fn cost(&self, _backend: &B, _site: &Site<'_, '_, B::Ir>) -> Result<u32, Missing> {
+        Ok(1)
+    }
+}
+
+/// Stands in for [`RuleBody::emit`], with the bindings of a guard inside.
+#[doc(hidden)]
+pub type Kept<'g, B> = Box<
+    dyn FnOnce(
+            &mut B,
+            &mut Call<'_, 'g, <B as Backend>::Ir, <B as Backend>::Value>,
+        ) -> Result<(), Fault<<B as Backend>::Error>>
+        + 'g,
+>;
+
+#[doc(hidden)]
+pub enum Verdict<'g, B: Backend + ?Sized> {
+    Fail,
+    Pass,
+    Keep(Kept<'g, B>),
+}
+
+impl<'g, B: Backend + ?Sized> Verdict<'g, B> {
+    pub fn keep(
+        emit: impl FnOnce(&mut B, &mut Call<'_, 'g, B::Ir, B::Value>) -> Result<(), Fault<B::Error>>
+        + 'g,
+    ) -> Self {
+        Self::Keep(Box::new(emit))
+    }
+
+    /// The verdict of a rule that `Child` inherits.
+    pub fn inherited<Child>(self, upcast: fn(&mut Child) -> &mut B) -> Verdict<'g, Child>
+    where
+        Child: Backend<Ir = B::Ir, Value = B::Value> + ?Sized + 'g,
+        B: Backend<Error: Into<Child::Error>> + 'g,
+    {
+        match self {
+            Self::Fail => Verdict::Fail,
+            Self::Pass => Verdict::Pass,
+            Self::Keep(emit) => {
+                Verdict::keep(move |child, call| emit(upcast(child), call).map_err(Fault::widen))
+            }
+        }
+    }
+}
+
+impl<B: Backend + ?Sized> fmt::Debug for Verdict<'_, B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if matches!(self, Self::Fail) { "Fail" } else { "Pass" })
+    }
+}
+
+/// Why a call failed.
+#[doc(hidden)]
+#[derive(Debug)]
+pub enum Fault<E> {
+    Backend(E),
+    Missing,
+}
+
+impl<E> From<Missing> for Fault<E> {
+    fn from(_: Missing) -> Self {
+        Self::Missing
+    }
+}
+
+impl<E> Fault<E> {
+    pub fn widen<Wider>(self) -> Fault<Wider>
+    where
+        E: Into<Wider>,
+    {
+        match self {
+            Self::Backend(error) => Fault::Backend(error.into()),
+            Self::Missing => Fault::Missing,
+        }
+    }
+}
+
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct Entry<Body: ?Sized + 'static> {
+    pub declaration: &'static Declaration,
+    pub body: &'static Body,
+    pub inheritance: usize,
+}
+
+/// The rules of one impl block or function, as a `&'static [Entry<Body>]`.
+#[doc(hidden)]
+pub struct Registration(pub &'static (dyn Any + Sync));
+
+impl fmt::Debug for Registration {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Registration")
+    }
+}
+
+inventory::collect!(Registration);

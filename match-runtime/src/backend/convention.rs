@@ -1,0 +1,184 @@
+//! The calling convention: what a parameter's type asks for, and what a return type gives.
+//!
+//! The blanket implementations would overlap, so each has a marker type that rustc infers.
+
+use std::marker::PhantomData;
+
+use super::body::Fault;
+use super::call::{Call, Missing};
+use super::{Backend, Handle, IdOf, Operand};
+use crate::rule::{OperandType, Output, ParameterKind};
+
+type CallOf<'a, 'g, B> = Call<'a, 'g, <B as Backend>::Ir, <B as Backend>::Value>;
+
+#[derive(Debug)]
+pub struct AsValue;
+#[derive(Debug)]
+pub struct AsOperand;
+#[derive(Debug)]
+pub struct AsOther;
+#[derive(Debug)]
+pub struct AsResult<Marker>(PhantomData<Marker>);
+
+#[doc(hidden)]
+#[diagnostic::on_unimplemented(
+    message = "a rule of `{B}` cannot take a capture as `{Self}`",
+    label = "not the backend's value type, an operand type or a `Handle`",
+    note = "to make `{Self}` an operand type, write `impl<B> Operand<B> for {Self} {{}}`",
+    note = "to take a node by reference, give it a type in the pattern, as in `Const=k`"
+)]
+pub trait Param<B: Backend + ?Sized, Marker>: Sized {
+    fn kind() -> ParameterKind;
+
+    fn of(call: &mut CallOf<'_, '_, B>, id: IdOf<B>) -> Result<Self, Missing>;
+
+    /// Operands wait on a stack, so parameters are taken from the last to the first.
+    #[inline]
+    fn one(call: &mut CallOf<'_, '_, B>, parameter: usize) -> Result<Self, Missing> {
+        Self::of(call, call.site.single(parameter)?)
+    }
+
+    fn all(call: &mut CallOf<'_, '_, B>, parameter: usize) -> Result<Vec<Self>, Missing> {
+        let mut ids = Vec::new();
+        call.site.for_each(parameter, |id| ids.push(id));
+        let mut all =
+            ids.into_iter().rev().map(|id| Self::of(call, id)).collect::<Result<Vec<_>, _>>()?;
+        all.reverse();
+        Ok(all)
+    }
+
+    fn optional(call: &mut CallOf<'_, '_, B>, parameter: usize) -> Result<Option<Self>, Missing> {
+        call.site.single(parameter).ok().map(|id| Self::of(call, id)).transpose()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<B: Backend + ?Sized> Param<B, AsValue> for B::Value {
+    fn kind() -> ParameterKind {
+        ParameterKind::Value
+    }
+
+    #[inline]
+    fn of(call: &mut CallOf<'_, '_, B>, id: IdOf<B>) -> Result<Self, Missing> {
+        call.values.get(call.site.graph, id).ok_or(Missing)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<B: Backend + ?Sized, T: Operand<B::Sized>> Param<B, AsOperand> for T {
+    fn kind() -> ParameterKind {
+        ParameterKind::Operand(OperandType::of::<T>())
+    }
+
+    #[inline]
+    fn of(call: &mut CallOf<'_, '_, B>, _: IdOf<B>) -> Result<Self, Missing> {
+        call.operands.stack()?.pop().ok_or(Missing)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<B: Backend + ?Sized> Param<B, AsOther> for Handle<IdOf<B>> {
+    fn kind() -> ParameterKind {
+        ParameterKind::Handle
+    }
+
+    #[inline]
+    fn of(_: &mut CallOf<'_, '_, B>, id: IdOf<B>) -> Result<Self, Missing> {
+        Ok(id.into())
+    }
+}
+
+#[doc(hidden)]
+#[diagnostic::on_unimplemented(
+    message = "this parameter receives a node's id, which is no `{Self}`",
+    label = "expected `{Id}`, `Handle<{Id}>` or a reference to the node",
+    note = "a rule cannot take the value of its `root`, since that is what it computes"
+)]
+pub trait FromId<Id> {
+    fn from_id(id: Id) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<Id> FromId<Id> for Id {
+    #[inline]
+    fn from_id(id: Id) -> Self {
+        id
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<Id> FromId<Id> for Handle<Id> {
+    #[inline]
+    fn from_id(id: Id) -> Self {
+        id.into()
+    }
+}
+
+#[doc(hidden)]
+#[diagnostic::on_unimplemented(
+    message = "a rule of `{B}` cannot return `{Self}`",
+    label = "not the backend's value type or an operand type",
+    note = "a rule returns a value, a tuple, array or `Vec` of values, an operand type, `()`, or a `Result` of one of these whose error converts into the backend's `Error`",
+    note = "to make a type an operand type, write `impl<B> Operand<B> for ... {{}}`"
+)]
+pub trait Return<B: Backend + ?Sized, Marker> {
+    fn output() -> Output;
+
+    fn deliver(self, call: &mut CallOf<'_, '_, B>) -> Result<(), Fault<B::Error>>;
+}
+
+/// Implements `Return` for a type that holds `$count` values.
+macro_rules! returns_values {
+    ([$($generics:tt)*] $marker:ty, $ty:ty, $count:expr, |$this:ident| $values:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl<B: Backend + ?Sized, $($generics)*> Return<B, $marker> for $ty {
+            fn output() -> Output {
+                Output::Values($count)
+            }
+
+            #[inline]
+            fn deliver(self, call: &mut CallOf<'_, '_, B>) -> Result<(), Fault<B::Error>> {
+                let $this = self;
+                $values.into_iter().for_each(|value| call.values.push(value));
+                Ok(())
+            }
+        }
+    };
+}
+
+returns_values!([] AsValue, B::Value, Some(1), |value| [value]);
+returns_values!([] AsOther, (), Some(0), |_unit| None);
+returns_values!([] AsOther, (B::Value, B::Value), Some(2), |pair| <[_; 2]>::from(pair));
+returns_values!([] AsOther, (B::Value, B::Value, B::Value), Some(3), |triple| <[_; 3]>::from(triple));
+returns_values!([const N: usize] AsOther, [B::Value; N], Some(N), |values| values);
+returns_values!([] AsOther, Vec<B::Value>, None, |values| values);
+
+#[diagnostic::do_not_recommend]
+impl<B: Backend + ?Sized, T: Operand<B::Sized>> Return<B, AsOperand> for T {
+    fn output() -> Output {
+        Output::Operand(OperandType::of::<T>())
+    }
+
+    #[inline]
+    fn deliver(self, call: &mut CallOf<'_, '_, B>) -> Result<(), Fault<B::Error>> {
+        call.operands.stack()?.push(self);
+        Ok(())
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<B, M, T, E> Return<B, AsResult<M>> for Result<T, E>
+where
+    B: Backend + ?Sized,
+    T: Return<B, M>,
+    E: Into<B::Error>,
+{
+    fn output() -> Output {
+        T::output()
+    }
+
+    #[inline]
+    fn deliver(self, call: &mut CallOf<'_, '_, B>) -> Result<(), Fault<B::Error>> {
+        self.map_err(|error| Fault::Backend(error.into()))?.deliver(call)
+    }
+}

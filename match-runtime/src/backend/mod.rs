@@ -1,0 +1,98 @@
+//! What a user declares for a set of rules, and how the runtime calls those rules.
+
+mod body;
+mod call;
+mod convention;
+
+use std::ops::Deref;
+
+pub use body::{Declared, Entry, Fault, Kept, Registration, RuleBody, Verdict};
+pub use call::{Call, Missing, Site};
+pub(crate) use call::{Operands, Values};
+pub use convention::{FromId, Param, Return};
+
+use crate::ir::Ir;
+
+/// The id type of a backend's graph.
+pub(crate) type IdOf<B> = <<B as Backend>::Ir as Ir>::Id;
+
+/// The type that a set of rules belongs to. Implement it under `#[match_backend]`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a backend",
+    note = "declare it: `#[match_backend] impl Backend for {Self} {{ type Ir = ...; type Value = ...; }}`"
+)]
+pub trait Backend: Declared {
+    /// The graph that the rules match.
+    type Ir: Ir;
+
+    /// What a lowered node leaves behind for its users, such as a register.
+    type Value: Clone;
+
+    /// What rules may fail with. `#[match_backend]` makes it `Infallible` if you leave it out.
+    type Error;
+
+    /// The value of a block parameter. It is asked for once, after [`Backend::begin_block`].
+    fn parameter(&mut self, _graph: &Self::Ir, _id: IdOf<Self>) -> Option<Self::Value> {
+        None
+    }
+
+    /// Called before anything of a block is emitted, with the number that the IR gave it.
+    fn begin_block(&mut self, _graph: &Self::Ir, _block: usize) {}
+
+    /// Called before a nested region is emitted. A node's regions are emitted right before it.
+    fn begin_region(&mut self, _graph: &Self::Ir) {}
+
+    /// Called after a nested region is emitted.
+    fn end_region(&mut self, _graph: &Self::Ir) {}
+
+    /// Lowers a node that no rule covers, and returns its results.
+    ///
+    /// `inputs` are the values of all its edges, in order. Without this method such a node is an
+    /// error.
+    ///
+    /// # Errors
+    ///
+    /// Whatever it returns reaches the caller as `LowerError::Backend`.
+    fn fallback(
+        &mut self,
+        _graph: &Self::Ir,
+        _node: IdOf<Self>,
+        _inputs: &[Self::Value],
+    ) -> Result<Vec<Self::Value>, Self::Error> {
+        Ok(Vec::new())
+    }
+}
+
+/// Marks a type that rules can return and take, such as an addressing mode.
+///
+/// Write `impl<B> Operand<B> for Address {}`, or name your backend in place of `B` for a type of
+/// another crate. For rules on `dyn Trait`, `B` is `Box<dyn Trait>`.
+pub trait Operand<B>: 'static {}
+
+/// A captured node's id. Taking a handle does not lower the node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Handle<Id>(Id);
+
+impl<Id> Handle<Id> {
+    /// The id.
+    #[inline]
+    pub fn id(self) -> Id {
+        self.0
+    }
+}
+
+impl<Id> From<Id> for Handle<Id> {
+    #[inline]
+    fn from(id: Id) -> Self {
+        Self(id)
+    }
+}
+
+impl<Id> Deref for Handle<Id> {
+    type Target = Id;
+
+    #[inline]
+    fn deref(&self) -> &Id {
+        &self.0
+    }
+}

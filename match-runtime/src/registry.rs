@@ -1,0 +1,251 @@
+//! Gathers a backend's registered rules, orders them, and builds their automaton.
+
+use std::any::{Any, type_name};
+use std::cmp::Reverse;
+use std::error::Error;
+use std::fmt;
+
+use crate::backend::{Backend, Declared, Entry, IdOf, Registration, RuleBody};
+use crate::matcher::{Attempt, Automaton};
+use crate::rule::{Declaration, Goal, OperandType, Output, ParameterKind, Rule, Signature};
+
+/// The search keeps the types that it has visited in the bits of a `u128`.
+const MAX_OPERAND_TYPES: usize = 127;
+
+/// Why a backend's rules do not make a rule set.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RuleSetError {
+    /// No rule is registered for the backend.
+    #[non_exhaustive]
+    Empty {
+        /// The backend's type.
+        backend: &'static str,
+    },
+    /// No rule of a set that the backend requires is registered.
+    #[non_exhaustive]
+    MissingSet {
+        /// The backend's type.
+        backend: &'static str,
+        /// The name of the set.
+        set: &'static str,
+    },
+    /// A rule cannot work as it is declared.
+    #[non_exhaustive]
+    BadRule {
+        /// The rule's method, pattern and source.
+        rule: String,
+        /// What is wrong with it.
+        cause: &'static str,
+    },
+    /// The rules use more than 127 operand types.
+    TooManyOperandTypes,
+}
+
+impl fmt::Display for RuleSetError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const LINK: &str =
+            "the linker drops a crate that no code names, so add `use that_crate as _;`";
+        match self {
+            Self::Empty { backend } => {
+                write!(f, "`{backend}` has no rules; if they are in another crate, {LINK}")
+            }
+            Self::MissingSet { backend, set } => {
+                write!(
+                    f,
+                    "`{backend}` requires the rule set \"{set}\", but none of its rules is linked: {LINK}"
+                )
+            }
+            Self::BadRule { rule, cause } => write!(f, "the rule {rule} {cause}"),
+            Self::TooManyOperandTypes => {
+                write!(f, "the rules use more than {MAX_OPERAND_TYPES} operand types")
+            }
+        }
+    }
+}
+
+impl Error for RuleSetError {}
+
+/// A backend's rules in order of preference, with their code and their automaton.
+pub(crate) struct Compiled<Body: ?Sized + 'static> {
+    pub rules: Vec<Rule>,
+    bodies: Vec<&'static Body>,
+    /// The type of each goal after the first.
+    operand_types: Vec<OperandType>,
+    pub automaton: Automaton,
+}
+
+pub(crate) type CompiledFor<B> = Compiled<<B as Declared>::Body>;
+
+impl<Body: ?Sized> Compiled<Body> {
+    pub fn new<B: Backend<Body = Body> + ?Sized>(
+        entries: Vec<Entry<Body>>,
+        budget: Option<usize>,
+    ) -> Result<Self, RuleSetError> {
+        if entries.is_empty() {
+            return Err(RuleSetError::Empty { backend: type_name::<B>() });
+        }
+        let mut entries = entries;
+        entries.sort_by_key(|entry| (entry.inheritance, source_key(entry.declaration)));
+        let signatures: Vec<_> =
+            entries.iter().map(|entry| B::open(entry.body).signature()).collect();
+        let operand_types = operand_types(&signatures)?;
+        let goal_of = |wanted: &OperandType| {
+            Goal(
+                operand_types
+                    .iter()
+                    .position(|known| known.id == wanted.id)
+                    .map_or(0, |index| index as u8 + 1),
+            )
+        };
+        let mut rules = Vec::new();
+        for (rank, (entry, signature)) in entries.iter().zip(signatures).enumerate() {
+            let mut rule = Rule::new(entry.declaration, signature, entry.inheritance, &goal_of);
+            rule.rank = rank;
+            rules.push(rule);
+        }
+        let mut rules = apply_overrides(rules)?;
+        rules.sort_by_key(|rule| (Reverse(rule.priority()), Reverse(rule.pattern.size), rule.rank));
+        for (index, rule) in rules.iter_mut().enumerate() {
+            rule.index = index;
+            check(rule)?;
+        }
+        let bodies = rules.iter().map(|rule| entries[rule.rank].body).collect();
+        let automaton = Automaton::new(&rules, operand_types.len() + 1, budget);
+        Ok(Self { rules, bodies, operand_types, automaton })
+    }
+
+    #[inline]
+    pub fn body<'a, B: Backend<Body = Body> + ?Sized + 'a>(
+        &self,
+        rule: &Rule,
+    ) -> &'a dyn RuleBody<B> {
+        B::open(self.bodies[rule.index])
+    }
+
+    #[inline]
+    pub fn attempt<'a, B: Backend<Body = Body> + ?Sized + 'a>(
+        &'a self,
+        rule: &'a Rule,
+        graph: &'a B::Ir,
+    ) -> Attempt<'a, B::Ir, impl Fn(usize, IdOf<B>, bool) -> bool> {
+        let fields = move |position, node, swapped| {
+            self.body::<B>(rule).fields(graph, position, node, swapped)
+        };
+        Attempt { graph, pattern: &rule.pattern, fields }
+    }
+
+    /// `None` for [`Goal::VALUE`].
+    pub fn goal_name(&self, goal: Goal) -> Option<&'static str> {
+        Some(self.operand_types[goal.index().checked_sub(1)?].short_name())
+    }
+}
+
+/// Appends the rules of `B` and of its parents, and the sets that any of them requires.
+fn gather<B: Declared + ?Sized>(
+    entries: &mut Vec<Entry<B::Body>>,
+    required: &mut Vec<&'static str>,
+) {
+    for registration in inventory::iter::<Registration> {
+        let block: &dyn Any = registration.0;
+        let own = block.downcast_ref::<&'static [Entry<B::Body>]>().copied().unwrap_or_default();
+        entries.extend(own.iter().map(|entry| Entry { ..*entry }));
+    }
+    required.extend(B::REQUIRES);
+    B::inherited(entries, required);
+}
+
+/// Appends the rules of `Parent`, each wrapped so that it runs on a child.
+#[doc(hidden)]
+pub fn inherit<Parent: Declared + ?Sized, Body: ?Sized>(
+    entries: &mut Vec<Entry<Body>>,
+    required: &mut Vec<&'static str>,
+    wrap: fn(&'static Parent::Body) -> &'static Body,
+) {
+    let mut inherited = Vec::new();
+    gather::<Parent>(&mut inherited, required);
+    for Entry { declaration, body, inheritance } in inherited {
+        // Two parents may share an ancestor.
+        if !entries
+            .iter()
+            .any(|entry| entry.inheritance > 0 && std::ptr::eq(entry.declaration, declaration))
+        {
+            entries.push(Entry { declaration, body: wrap(body), inheritance: inheritance + 1 });
+        }
+    }
+}
+
+/// The rules of `B` and of its parents, in link order.
+#[doc(hidden)]
+pub fn registered<B: Backend + ?Sized>() -> Result<Vec<Entry<B::Body>>, RuleSetError> {
+    let (mut entries, mut required) = (Vec::new(), Vec::new());
+    gather::<B>(&mut entries, &mut required);
+    let is_linked = |set| entries.iter().any(|entry| entry.declaration.set == Some(set));
+    match required.into_iter().find(|&set| !is_linked(set)) {
+        Some(set) => Err(RuleSetError::MissingSet { backend: type_name::<B>(), set }),
+        None => Ok(entries),
+    }
+}
+
+/// Source order, without the file's path, which depends on where a crate was built.
+fn source_key(declaration: &Declaration) -> impl Ord + use<> {
+    let Declaration { module, line, column, method, pattern, guard, .. } = *declaration;
+    (module, line, column, method, pattern, guard)
+}
+
+fn operand_types(signatures: &[Signature]) -> Result<Vec<OperandType>, RuleSetError> {
+    let mut types: Vec<OperandType> = Vec::new();
+    for signature in signatures {
+        let taken = signature.parameters.iter().filter_map(|parameter| match parameter.kind {
+            ParameterKind::Operand(operand) => Some(operand),
+            _ => None,
+        });
+        let built =
+            if let Output::Operand(operand) = signature.output { Some(operand) } else { None };
+        for operand in taken.chain(built) {
+            if !types.iter().any(|known| known.id == operand.id) {
+                types.push(operand);
+            }
+        }
+    }
+    if types.len() > MAX_OPERAND_TYPES { Err(RuleSetError::TooManyOperandTypes) } else { Ok(types) }
+}
+
+fn apply_overrides(rules: Vec<Rule>) -> Result<Vec<Rule>, RuleSetError> {
+    let mut is_overridden = vec![false; rules.len()];
+    for (rule, method) in rules.iter().filter_map(|rule| Some((rule, rule.declaration.overrides?)))
+    {
+        let is_target =
+            |other: &&Rule| other.inheritance > rule.inheritance && other.method() == method;
+        if rules.iter().filter(is_target).map(|target| is_overridden[target.rank] = true).count()
+            == 0
+        {
+            return Err(bad(rule, "overrides a method that no inherited rule has"));
+        }
+    }
+    Ok(rules.into_iter().filter(|rule| !is_overridden[rule.rank]).collect())
+}
+
+/// What the macro cannot check, because it does not know which types are operand types.
+fn check(rule: &Rule) -> Result<(), RuleSetError> {
+    if rule.goal != Goal::VALUE {
+        return Ok(());
+    }
+    if rule.signature.consumer.is_some() {
+        return Err(bad(
+            rule,
+            "looks at its `consumer`, but only a rule that returns an operand type has one",
+        ));
+    }
+    if rule.pattern.steps[0].position.result > 0 {
+        return Err(bad(
+            rule,
+            "names a result at its root, but a node is lowered with all its results",
+        ));
+    }
+    Ok(())
+}
+
+fn bad(rule: &Rule, cause: &'static str) -> RuleSetError {
+    RuleSetError::BadRule { rule: rule.to_string(), cause }
+}

@@ -1,0 +1,156 @@
+//! The static tables that `#[match_rule]` generates.
+
+use std::any::{TypeId, type_name};
+
+use crate::node::Kinds;
+
+/// One `#[match_rule]`.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct Declaration {
+    pub method: &'static str,
+    pub pattern: &'static str,
+    pub positions: &'static [Position],
+    pub guard: Option<&'static str>,
+    pub priority: i32,
+    /// `None` if the rule's body computes it.
+    pub cost: Option<u32>,
+    pub duplicate: bool,
+    pub overrides: Option<&'static str>,
+    /// The kinds of finding that the rule's author intends.
+    pub allow: &'static [&'static str],
+    pub set: Option<&'static str>,
+    pub module: &'static str,
+    pub file: &'static str,
+    pub line: u32,
+    pub column: u32,
+}
+
+/// One subpattern. A pattern's positions are listed in preorder.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Position {
+    pub parent: u8,
+    /// Which of the parent's arguments this is, or is inside of.
+    pub argument: u8,
+    /// Its place between the brackets, if that argument is a list.
+    pub element: Option<u8>,
+    /// The capture's name, or "".
+    pub name: &'static str,
+    /// The first position with the same name.
+    pub same_as: Option<u8>,
+    /// Whether it is `name..`.
+    pub rest: bool,
+    /// The alternatives, or none if any value matches.
+    pub kinds: &'static [Kinds],
+    pub fields: &'static [FieldTest],
+    pub result: u8,
+    /// `None` unless it is in parentheses.
+    pub arguments: Option<&'static [Argument]>,
+    /// Whether its two arguments differ, so that swapping them makes another variant.
+    pub asymmetric: bool,
+}
+
+impl Position {
+    pub const ANY: Self = Self {
+        parent: 0,
+        argument: 0,
+        element: None,
+        name: "",
+        same_as: None,
+        rest: false,
+        kinds: &[],
+        fields: &[],
+        result: 0,
+        arguments: None,
+        asymmetric: false,
+    };
+}
+
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub enum Argument {
+    One,
+    /// `name..` outside brackets.
+    Rest,
+    List {
+        fixed: u8,
+        rest: bool,
+    },
+}
+
+/// A Rust pattern on a data field of one alternative.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct FieldTest {
+    pub alternative: u8,
+    pub field: &'static str,
+    pub pattern: &'static str,
+}
+
+/// What a rule's parameter and return types mean.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct Signature {
+    /// The parameters that take values, operands or handles, in pattern order.
+    pub parameters: Vec<Parameter>,
+    pub output: Output,
+    /// What the consumer must be, if the rule looks at it. No alternatives stand for any node.
+    pub consumer: Option<&'static [Kinds]>,
+    pub takes_patch: bool,
+}
+
+impl Signature {
+    pub fn new(
+        parameters: &[Parameter],
+        output: Output,
+        consumer: Option<&'static [Kinds]>,
+        takes_patch: bool,
+    ) -> Self {
+        Self { parameters: parameters.to_vec(), output, consumer, takes_patch }
+    }
+}
+
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    pub position: u8,
+    /// The edge field of that position, if the parameter takes one.
+    pub field: Option<&'static str>,
+    pub kind: ParameterKind,
+}
+
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub enum ParameterKind {
+    Handle,
+    Value,
+    Operand(OperandType),
+}
+
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub enum Output {
+    /// `None` if the number is known only at run time.
+    Values(Option<usize>),
+    Operand(OperandType),
+}
+
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct OperandType {
+    pub(crate) id: TypeId,
+    pub(crate) name: &'static str,
+}
+
+impl OperandType {
+    pub fn of<T: 'static>() -> Self {
+        Self { id: TypeId::of::<T>(), name: type_name::<T>() }
+    }
+
+    /// The name less the path of its outermost type.
+    pub(crate) fn short_name(&self) -> &'static str {
+        let head = self.name.find(['<', '(', '[']).unwrap_or(self.name.len());
+        &self.name[self.name[..head].rfind("::").map_or(0, |colons| colons + 2)..]
+    }
+}

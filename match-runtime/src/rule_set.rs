@@ -1,0 +1,181 @@
+//! A backend's rules, and everything that can be done with them.
+
+use std::any::{Any, TypeId};
+use std::fmt;
+use std::sync::{PoisonError, RwLock};
+
+use crate::backend::{Backend, Declared, Entry, IdOf};
+use crate::lower::{Cover, Coverage, Explanation, Lowered, Pool, Selector, Strategy};
+use crate::matcher::Match;
+use crate::program::GraphError;
+use crate::query::Query;
+use crate::registry::{Compiled, RuleSetError, registered};
+use crate::rule::Rule;
+
+struct Shared<Body: ?Sized + 'static, Id> {
+    compiled: Compiled<Body>,
+    pool: Pool<Id>,
+}
+
+type SharedFor<B> = Shared<<B as Declared>::Body, IdOf<B>>;
+
+/// Each backend's rules, built once and kept until the program ends.
+static BUILT: RwLock<Vec<(TypeId, &'static (dyn Any + Sync))>> = RwLock::new(Vec::new());
+
+/// All the rules of the backend `B`. Get it with `B::rules()`.
+///
+/// The rules are gathered and compiled on the first call. This is a handle to them, which is cheap
+/// to copy and can be shared between threads.
+pub struct RuleSet<B: Backend + ?Sized> {
+    shared: &'static SharedFor<B>,
+    strategy: Strategy,
+}
+
+impl<B: Backend + ?Sized> RuleSet<B> {
+    /// What `B::rules()` returns, for code that is generic over backends.
+    ///
+    /// # Errors
+    ///
+    /// If `B` has no rules, lacks a set that it requires, or has a rule that cannot work.
+    pub fn new() -> Result<Self, RuleSetError> {
+        let key = TypeId::of::<SharedFor<B>>();
+        let find = |built: &[(TypeId, &'static (dyn Any + Sync))]| {
+            let shared: &dyn Any = built.iter().find(|(other, _)| *other == key)?.1;
+            Some(Self { shared: shared.downcast_ref()?, strategy: Strategy::default() })
+        };
+        if let Some(found) = find(&BUILT.read().unwrap_or_else(PoisonError::into_inner)) {
+            return Ok(found);
+        }
+        let mut built = BUILT.write().unwrap_or_else(PoisonError::into_inner);
+        if let Some(found) = find(&built) {
+            return Ok(found);
+        }
+        let rules = build::<B>(registered::<B>()?, None)?;
+        built.push((key, rules.shared));
+        Ok(rules)
+    }
+
+    /// The same rules, chosen by another strategy.
+    #[must_use]
+    pub fn with_strategy(self, strategy: Strategy) -> Self {
+        Self { strategy, ..self }
+    }
+
+    /// Covers `graph` and calls the chosen methods. Returns the values of the graph's outputs.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`RuleSet::select`] and [`Cover::emit`].
+    pub fn lower(&self, graph: &B::Ir, backend: &mut B) -> Lowered<B, Vec<B::Value>> {
+        self.select(graph, backend)?.emit(backend)
+    }
+
+    /// Covers `graph` without calling any method. Only guards and costs run.
+    ///
+    /// # Errors
+    ///
+    /// If the graph is malformed, or if no rule covers a node and the backend has no fallback.
+    pub fn select<'g>(&self, graph: &'g B::Ir, backend: &B) -> Lowered<B, Cover<'g, B>>
+    where
+        B: 'g,
+    {
+        self.selector(graph, backend).select()
+    }
+
+    /// Says what selection does with `node`, and what stops each candidate rule there.
+    ///
+    /// It selects the whole graph, so it takes linear time.
+    ///
+    /// # Errors
+    ///
+    /// If the graph is malformed or does not hold `node`.
+    pub fn explain(
+        &self,
+        graph: &B::Ir,
+        backend: &B,
+        node: IdOf<B>,
+    ) -> Result<Explanation<IdOf<B>>, GraphError<IdOf<B>>> {
+        self.selector(graph, backend).explain(node)
+    }
+
+    /// The first rule, in the order of [`RuleSet::iter`], whose pattern and guard pass at `node`.
+    ///
+    /// This matches alone: it looks at no use count, effect or operand, and leaves out conversions
+    /// and the rules that build operands.
+    #[inline]
+    pub fn best_match<'g>(
+        &self,
+        graph: &'g B::Ir,
+        backend: &B,
+        node: IdOf<B>,
+    ) -> Option<Match<'g, B::Ir>>
+    where
+        B: 'g,
+    {
+        Query { rules: &self.shared.compiled, graph, backend }.best(node)
+    }
+
+    /// Every variant of every rule that [`RuleSet::best_match`] would accept, the best first.
+    pub fn all_matches<'g>(
+        &self,
+        graph: &'g B::Ir,
+        backend: &B,
+        node: IdOf<B>,
+    ) -> Vec<Match<'g, B::Ir>>
+    where
+        B: 'g,
+    {
+        Query { rules: &self.shared.compiled, graph, backend }.all(node)
+    }
+
+    /// The rules by `priority`, then by the size of their patterns, inheritance and source order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &'static Rule> + use<B> {
+        self.shared.compiled.rules.iter()
+    }
+
+    /// An empty count of how often each rule fires.
+    pub fn coverage(&self) -> Coverage {
+        Coverage::new(&self.shared.compiled.rules)
+    }
+
+    fn selector<'a, 'g>(&self, graph: &'g B::Ir, backend: &'a B) -> Selector<'a, 'g, B> {
+        Selector {
+            rules: &self.shared.compiled,
+            pool: &self.shared.pool,
+            strategy: self.strategy,
+            graph,
+            backend,
+        }
+    }
+}
+
+/// Compiles `entries` afresh and for good, with an automaton of at most `budget` words.
+#[doc(hidden)]
+pub fn build<B: Backend + ?Sized>(
+    entries: Vec<Entry<B::Body>>,
+    budget: Option<usize>,
+) -> Result<RuleSet<B>, RuleSetError> {
+    let shared = Shared { compiled: Compiled::new::<B>(entries, budget)?, pool: Pool::new() };
+    Ok(RuleSet { shared: Box::leak(Box::new(shared)), strategy: Strategy::default() })
+}
+
+impl<B: Backend + ?Sized> Clone for RuleSet<B> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<B: Backend + ?Sized> Copy for RuleSet<B> {}
+
+impl<B: Backend + ?Sized> fmt::Debug for RuleSet<B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}
+
+/// Lists every rule with its source, options, variants and position table.
+impl<B: Backend + ?Sized> fmt::Display for RuleSet<B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.iter().try_for_each(|rule| writeln!(f, "{rule:#}"))
+    }
+}
