@@ -12,15 +12,21 @@ pub enum Error {
     /// The text format did not parse.
     #[error(transparent)]
     Text(#[from] wat::Error),
-    /// The module is truncated or invalid, or needs more than WebAssembly 2.0 without SIMD.
-    #[error("invalid or unsupported module: {0}")]
-    Module(#[from] wasmparser::BinaryReaderError),
+    /// The module is truncated, malformed or ill-typed.
+    #[error("invalid module: {0}")]
+    Module(wasmparser::BinaryReaderError),
     /// Something valid that this compiler or this machine does not handle.
     #[error("unsupported: {0}")]
     Unsupported(String),
     /// The front end built a malformed graph.
     #[error(transparent)]
     Graph(#[from] graph_ir::GraphError),
+    /// The rules could not be gathered.
+    #[error(transparent)]
+    Rules(#[from] match_runtime::RuleSetError),
+    /// The rules did not cover a graph.
+    #[error(transparent)]
+    Lower(#[from] match_runtime::LowerError<graph_ir::NodeId>),
     /// The back end made code that cannot be allocated or encoded: a fault in a rule.
     #[error("bad machine code: {0}")]
     Codegen(String),
@@ -36,9 +42,23 @@ pub enum Error {
     #[error("{0}")]
     Usage(String),
     /// The system refused memory.
-    #[error("cannot map memory: {0}")]
+    #[error("cannot map memory")]
     System(#[from] std::io::Error),
     /// The code trapped.
     #[error("trap: {0}")]
-    Trap(#[from] Trap),
+    Trap(Trap),
+}
+
+// These two are not `#[from]`: as sources they would be printed twice in a chain of errors.
+
+impl From<wasmparser::BinaryReaderError> for Error {
+    fn from(error: wasmparser::BinaryReaderError) -> Self {
+        Self::Module(error)
+    }
+}
+
+impl From<Trap> for Error {
+    fn from(trap: Trap) -> Self {
+        Self::Trap(trap)
+    }
 }

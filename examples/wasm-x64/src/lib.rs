@@ -1,20 +1,29 @@
-//! A small WebAssembly compiler for x86-64.
+//! A small WebAssembly compiler for x86-64, whose instructions all come from `#[match_rule]`
+//! methods. They are in `src/rules`.
+#![doc = include_str!("../../../docs/wasm-x64.md")]
 #![deny(unsafe_code, missing_docs)]
-#![expect(dead_code, unused_imports, reason = "the rules will use the encoder")]
 
+mod compiler;
 mod error;
 mod frontend;
 mod machine;
 mod module;
+mod rules;
 mod runtime;
+mod script;
 mod service;
 mod trap;
 pub mod x64;
 
+pub use compiler::Compiler;
 pub use error::Error;
 pub use frontend::nodes;
 pub use machine::Code;
+pub use match_runtime::Strategy;
 pub use module::Module;
+pub use rules::X64;
 pub use runtime::{Func, Instance, Store, Value};
+pub use script::Report;
 pub use trap::{Trap, TrapKind};
 pub use wasmparser::{FuncType, ValType};
+pub use x64::Features;

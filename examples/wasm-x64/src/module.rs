@@ -72,7 +72,7 @@ impl Module {
     }
 
     pub(crate) fn from_binary(binary: &[u8]) -> Result<Self, Error> {
-        Validator::new_with_features(FEATURES).validate_all(binary)?;
+        validate(binary)?;
         let mut module = Self { binary: binary.to_vec(), ..Self::default() };
         for payload in Parser::new(0).parse_all(binary) {
             module.read(payload?)?;
@@ -211,6 +211,17 @@ impl Module {
             }
         }
     }
+}
+
+/// Tells a module that needs a later feature from one that is wrong.
+fn validate(binary: &[u8]) -> Result<(), Error> {
+    let with = |features| Validator::new_with_features(features).validate_all(binary).map(drop);
+    with(FEATURES).map_err(|error| match with(WasmFeatures::all()) {
+        Ok(()) => {
+            Error::Unsupported(format!("{error}; only WebAssembly 2.0 without SIMD is compiled"))
+        }
+        Err(_) => error.into(),
+    })
 }
 
 fn each<T>(

@@ -12,7 +12,8 @@ static FORMS: LazyLock<Vec<Vec<&'static OpCodeInfo>>> = LazyLock::new(|| {
     let mut forms = vec![Vec::new(); Mnemonic::values().len()];
     for form in Code::values().map(Code::op_code) {
         let usual = matches!(form.encoding(), EncodingKind::Legacy | EncodingKind::VEX);
-        if usual && form.mode64() {
+        // No operand tells the 16-bit `ret` from the usual one.
+        if usual && form.mode64() && form.code() != Code::Retnw {
             forms[form.mnemonic() as usize].push(form);
         }
     }

@@ -1,0 +1,17 @@
+;; Division, by registers and by constants.
+(module
+  (func (export "quotient") (param $x i32) (param $y i32) (result i32 i32)
+    (i32.div_s (local.get $x) (local.get $y)) (i32.div_u (local.get $x) (local.get $y)))
+  (func (export "remainder") (param $x i64) (param $y i64) (result i64 i64)
+    (i64.rem_s (local.get $x) (local.get $y)) (i64.rem_u (local.get $x) (local.get $y)))
+  (func (export "by-constant32") (param $x i32) (result i32 i32 i32)
+    (i32.div_u (local.get $x) (i32.const 7))
+    (i32.div_s (local.get $x) (i32.const -3))
+    (i32.rem_s (local.get $x) (i32.const 8)))
+  (func (export "by-constant64") (param $x i64) (result i64 i64)
+    (i64.rem_u (local.get $x) (i64.const 10))
+    (i64.div_s (local.get $x) (i64.const 7)))
+  (func (export "by-power") (param $x i32) (result i32 i32)
+    (i32.div_u (local.get $x) (i32.const 16)) (i32.rem_u (local.get $x) (i32.const 16)))
+  (func (export "by-minus-one") (param $x i32) (result i32)
+    (i32.div_s (local.get $x) (i32.const -1))))
