@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Write};
 
-use match_runtime::{Access, Effect};
+use match_runtime::{Access, Effect, FieldKind};
 use rustc_hash::FxHashMap;
 
 use crate::graph::Step;
@@ -54,7 +54,11 @@ impl Dot {
 impl Display for Dot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let font = "fontname=\"sans-serif\" fontsize=11";
-        writeln!(f, "digraph {{\ngraph [{font} labeljust=l]\nedge [{font} arrowsize=0.7]")?;
+        // Without `newrank`, Graphviz fails to rank some clusters that have loops between them.
+        writeln!(
+            f,
+            "digraph {{\ngraph [{font} labeljust=l newrank=true]\nedge [{font} arrowsize=0.7]"
+        )?;
         writeln!(f, "node [{font} shape=box style=filled fillcolor=white height=0.3]")?;
         writeln!(f, "{}}}", self.body)
     }
@@ -258,14 +262,11 @@ impl Drawing<'_> {
     }
 
     fn data_edge(&mut self, Input { node, field, index, value, .. }: Input) -> fmt::Result {
-        let mut label = String::new();
-        if let Some(producer) = self.graph.producer(value).filter(|&producer| producer != value) {
-            write!(label, " result {}", value.index() - producer.index())?;
-        }
+        let mut label = self.further_result(value);
         let is_plain = self.graph.class(node).is_some_and(|class| class.is_commutative());
         if self.graph.inputs(node).len() > 1 && !is_plain {
             write!(label, " {}", field.name())?;
-            if field.kind() == match_runtime::FieldKind::InputList {
+            if field.kind() == FieldKind::InputList {
                 write!(label, "[{index}]")?;
             }
         }
@@ -274,10 +275,17 @@ impl Drawing<'_> {
         writeln!(self.out, "{from} -> {to} [label={label} fontsize=9{color}]")
     }
 
+    /// Edges start at a node, so one for any result but the first needs a label.
+    fn further_result(&self, value: NodeId) -> String {
+        let is_further = self.graph.producer(value).is_some_and(|node| node != value);
+        if is_further { format!(" {value}") } else { String::new() }
+    }
+
     fn result_edges(&mut self, region: RegionId) -> fmt::Result {
         let (graph, name) = (self.graph, self.region(region));
         for value in graph.region_results(region) {
-            writeln!(self.out, "{} -> {name}", self.value(value))?;
+            let label = quoted([self.further_result(value)]);
+            writeln!(self.out, "{} -> {name} [label={label} fontsize=9]", self.value(value))?;
         }
         let last_node = || graph.nodes(*graph.blocks(region).last()?).last();
         let end = (graph.region_results(region).len() > 0).then_some(name);

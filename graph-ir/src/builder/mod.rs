@@ -67,9 +67,9 @@ impl Builder {
     pub fn push(&mut self, node: impl GraphNode) -> NodeId {
         match self.interner.find(&self.graph, self.block, &node) {
             Ok(equal) => equal,
-            Err(key) => {
+            Err(vacancy) => {
                 let id = self.push_distinct(node);
-                self.interner.remember(key, id);
+                self.interner.remember(vacancy, id);
                 id
             }
         }
@@ -83,7 +83,7 @@ impl Builder {
         let outcome = self.graph.insert(Place::end_of(self.block), Box::new(node));
         if may_overwrite && self.graph.has_overwrites() {
             // The same inputs no longer mean the same result.
-            self.interner = Interner::default();
+            self.interner.forget(&self.graph);
         }
         self.keep(outcome).unwrap_or(NodeId::INVALID)
     }
