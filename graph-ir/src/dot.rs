@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Write};
 
-use match_runtime::{Access, Effect, FieldKind};
+use match_runtime::{Access, Effect, FieldKind, Match};
 use rustc_hash::FxHashMap;
 
 use crate::graph::Step;
@@ -31,7 +31,17 @@ impl Dot {
         self.add_grouped(graph, None::<(&str, [NodeId; 0])>)
     }
 
-    /// Draws a graph, with a named frame around each group of nodes, such as a rule's match.
+    /// Draws a graph, with a frame around each match under the name of its rule's method.
+    pub fn add_matches<'g>(
+        &mut self,
+        graph: &'g Graph,
+        matches: impl IntoIterator<Item = Match<'g, Graph>>,
+    ) -> &mut Self {
+        let groups = matches.into_iter().map(|found| (found.rule().method(), found.nodes()));
+        self.add_grouped(graph, groups)
+    }
+
+    /// Draws a graph, with a named frame around each group of nodes.
     ///
     /// A group lists its root first. Any other node stays outside if it is in another group too,
     /// as a shared constant is, or in another block.

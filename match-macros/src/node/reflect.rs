@@ -36,8 +36,9 @@ fn schema(owner: &Ident, index: usize, class: &Class, paths: &Paths) -> TokenStr
     quote! {
         #cfgs
         static #schema: #public::reflect::Schema = {
-            #[allow(unused_imports)]
             use #support::Lacks as _;
+            // Uses the import even in a node without fields.
+            let _ = #support::Probe::<()>::NAME;
             #public::reflect::Schema::new(
                 &#class_static,
                 ::core::concat!(::core::module_path!(), #path),
