@@ -7,6 +7,7 @@
 extern crate self as match_runtime;
 
 mod backend;
+mod coverage;
 mod ir;
 mod lower;
 mod matcher;
@@ -15,16 +16,19 @@ mod program;
 mod query;
 pub mod reflect;
 mod registry;
+mod rewrite;
 mod rule;
 mod rule_set;
+mod safety;
 
 #[doc(hidden)]
 #[path = "support/mod.rs"]
 pub mod __private;
 
 pub use backend::{Backend, Handle, Operand};
+pub use coverage::Coverage;
 pub use ir::{Ir, Schedule};
-pub use lower::{Cover, Coverage, Explanation, LowerError, Outcome, Strategy, Trial};
+pub use lower::{Cover, Explanation, LowerError, Outcome, Strategy, Trial};
 pub use match_macros::{match_backend, match_rule, match_rules, matchable_node, node_group};
 pub use matcher::Match;
 pub use node::{
@@ -32,5 +36,6 @@ pub use node::{
 };
 pub use program::GraphError;
 pub use registry::RuleSetError;
+pub use rewrite::{Patch, Replacement, Rewritable, RewriteError};
 pub use rule::Rule;
 pub use rule_set::RuleSet;

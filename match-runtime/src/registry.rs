@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::error::Error;
 use std::fmt;
 
-use crate::backend::{Backend, Declared, Entry, IdOf, Registration, RuleBody};
+use crate::backend::{Backend, Call, Declared, Entry, Fault, IdOf, Kept, Registration, RuleBody};
 use crate::matcher::{Attempt, Automaton};
 use crate::rule::{Declaration, Goal, OperandType, Output, ParameterKind, Rule, Signature};
 
@@ -133,6 +133,20 @@ impl<Body: ?Sized> Compiled<Body> {
             self.body::<B>(rule).fields(graph, position, node, swapped)
         };
         Attempt { graph, pattern: &rule.pattern, fields }
+    }
+
+    /// Calls the method of the call's rule, through the bindings that its guard kept if there are any.
+    #[inline]
+    pub fn call<'g, B: Backend<Body = Body> + ?Sized>(
+        &self,
+        backend: &mut B,
+        call: &mut Call<'_, 'g, B::Ir, B::Value>,
+        kept: Option<Kept<'g, B>>,
+    ) -> Result<(), Fault<B::Error>> {
+        match kept {
+            Some(emit) => emit(backend, call),
+            None => self.body::<B>(call.site.rule).emit(backend, call),
+        }
     }
 
     /// `None` for [`Goal::VALUE`].

@@ -5,11 +5,13 @@ use std::fmt;
 use std::sync::{PoisonError, RwLock};
 
 use crate::backend::{Backend, Declared, Entry, IdOf};
-use crate::lower::{Cover, Coverage, Explanation, Lowered, Pool, Selector, Strategy};
+use crate::coverage::Coverage;
+use crate::lower::{Cover, Explanation, Lowered, Pool, Selector, Strategy};
 use crate::matcher::Match;
 use crate::program::GraphError;
 use crate::query::Query;
 use crate::registry::{Compiled, RuleSetError, registered};
+use crate::rewrite::{DEFAULT_LIMIT, Rewritable, RewriteError, Rewriter};
 use crate::rule::Rule;
 
 struct Shared<Body: ?Sized + 'static, Id> {
@@ -29,6 +31,7 @@ static BUILT: RwLock<Vec<(TypeId, &'static (dyn Any + Sync))>> = RwLock::new(Vec
 pub struct RuleSet<B: Backend + ?Sized> {
     shared: &'static SharedFor<B>,
     strategy: Strategy,
+    rewrite_limit: u64,
 }
 
 impl<B: Backend + ?Sized> RuleSet<B> {
@@ -41,7 +44,7 @@ impl<B: Backend + ?Sized> RuleSet<B> {
         let key = TypeId::of::<SharedFor<B>>();
         let find = |built: &[(TypeId, &'static (dyn Any + Sync))]| {
             let shared: &dyn Any = built.iter().find(|(other, _)| *other == key)?.1;
-            Some(Self { shared: shared.downcast_ref()?, strategy: Strategy::default() })
+            Some(Self::of(shared.downcast_ref()?))
         };
         if let Some(found) = find(&BUILT.read().unwrap_or_else(PoisonError::into_inner)) {
             return Ok(found);
@@ -128,6 +131,34 @@ impl<B: Backend + ?Sized> RuleSet<B> {
         Query { rules: &self.shared.compiled, graph, backend }.all(node)
     }
 
+    /// Replaces nodes until no rule fires, and removes dead pure nodes. Returns what fired.
+    ///
+    /// The backend's `Value` is the IR's id. A method adds nodes through a [`Patch`](crate::Patch)
+    /// and returns what replaces the root's results; returning the root itself declines.
+    ///
+    /// # Errors
+    ///
+    /// If the graph is malformed, a method fails, a replacement is unusable or the rules do not
+    /// end. The graph stays valid.
+    pub fn rewrite(
+        &self,
+        graph: &mut B::Ir,
+        backend: &mut B,
+    ) -> Result<Coverage, RewriteError<IdOf<B>, B::Error>>
+    where
+        B: Backend<Ir: Rewritable, Value = IdOf<B>>,
+    {
+        Rewriter::new(&self.shared.compiled, graph, backend, self.rewrite_limit).run()
+    }
+
+    /// The same rules, with another limit on the rewrites that may follow from one node.
+    ///
+    /// The default is 100,000. The graph's size is added to it.
+    #[must_use]
+    pub fn with_rewrite_limit(self, rewrite_limit: u64) -> Self {
+        Self { rewrite_limit, ..self }
+    }
+
     /// The rules by `priority`, then by the size of their patterns, inheritance and source order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &'static Rule> + use<B> {
         self.shared.compiled.rules.iter()
@@ -136,6 +167,10 @@ impl<B: Backend + ?Sized> RuleSet<B> {
     /// An empty count of how often each rule fires.
     pub fn coverage(&self) -> Coverage {
         Coverage::new(&self.shared.compiled.rules)
+    }
+
+    fn of(shared: &'static SharedFor<B>) -> Self {
+        Self { shared, strategy: Strategy::default(), rewrite_limit: DEFAULT_LIMIT }
     }
 
     fn selector<'a, 'g>(&self, graph: &'g B::Ir, backend: &'a B) -> Selector<'a, 'g, B> {
@@ -156,7 +191,7 @@ pub fn build<B: Backend + ?Sized>(
     budget: Option<usize>,
 ) -> Result<RuleSet<B>, RuleSetError> {
     let shared = Shared { compiled: Compiled::new::<B>(entries, budget)?, pool: Pool::new() };
-    Ok(RuleSet { shared: Box::leak(Box::new(shared)), strategy: Strategy::default() })
+    Ok(RuleSet::of(Box::leak(Box::new(shared))))
 }
 
 impl<B: Backend + ?Sized> Clone for RuleSet<B> {

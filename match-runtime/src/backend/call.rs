@@ -126,7 +126,6 @@ pub(crate) trait Values<I: Ir, V> {
     fn push(&mut self, value: V);
 
     /// Where a rewrite stages its nodes.
-    #[expect(dead_code)]
     fn patch(&mut self) -> Option<&mut dyn Any> {
         None
     }

@@ -3,7 +3,6 @@
 use super::derivation::{Derivation, Refusal};
 use super::explanation::{Explanation, Outcome, Trial};
 use super::plan::Plan;
-use super::safety::Hazard;
 use super::search::{MAX_NESTING, Record, Strategy};
 use crate::backend::{Backend, IdOf};
 use crate::ir::Ir;
@@ -12,6 +11,7 @@ use crate::node::{Effect, Node};
 use crate::program::{Place, Program};
 use crate::registry::CompiledFor;
 use crate::rule::{Goal, Rule};
+use crate::safety::Hazard;
 
 /// A value with many users would otherwise get a section for each.
 const MAX_OPERAND_SECTIONS: usize = 8;

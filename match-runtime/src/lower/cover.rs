@@ -6,9 +6,9 @@ use super::emit::Emitter;
 use super::error::Lowered;
 use super::workspace::{Pool, Workspace};
 use crate::backend::{Backend, IdOf, Kept};
+use crate::coverage::Coverage;
 use crate::matcher::Match;
 use crate::registry::CompiledFor;
-use crate::rule::Rule;
 
 /// The matches that cover a graph, ready to be emitted.
 pub struct Cover<'g, B: Backend + ?Sized> {
@@ -71,51 +71,11 @@ impl<'g, B: Backend + ?Sized + 'g> fmt::Debug for Cover<'g, B> {
     }
 }
 
-/// How often each rule of a set fired, over any number of graphs. It prints as a report.
-#[derive(Clone, Debug)]
-pub struct Coverage {
-    rules: &'static [Rule],
-    counts: Vec<u64>,
-}
-
 impl Coverage {
-    pub(crate) fn new(rules: &'static [Rule]) -> Self {
-        Self { rules, counts: vec![0; rules.len()] }
-    }
-
     /// Counts the matches of `cover`. Those of another rule set are ignored.
     pub fn record<'g, B: Backend + ?Sized + 'g>(&mut self, cover: &Cover<'g, B>) {
-        if std::ptr::eq(self.rules, cover.rules.rules.as_slice()) {
-            cover.matches().for_each(|found| self.counts[found.rule().index()] += 1);
+        if self.is_of(&cover.rules.rules) {
+            cover.matches().for_each(|found| self.count(found.rule()));
         }
-    }
-
-    /// Each rule with the number of times that it fired.
-    pub fn counts(&self) -> impl Iterator<Item = (&'static Rule, u64)> {
-        self.rules.iter().zip(self.counts.iter().copied())
-    }
-
-    /// The rules that never fired.
-    pub fn never_fired(&self) -> impl Iterator<Item = &'static Rule> {
-        self.counts().filter(|&(_, count)| count == 0).map(|(rule, _)| rule)
-    }
-}
-
-impl fmt::Display for Coverage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut counts: Vec<_> = self.counts().collect();
-        counts.sort_by_key(|&(rule, count)| (std::cmp::Reverse(count), rule.rank));
-        for (rule, count) in counts {
-            match count {
-                0 => writeln!(f, "{:>10}  {rule}", "never")?,
-                _ => writeln!(f, "{count:>10}  {rule}")?,
-            }
-        }
-        write!(
-            f,
-            "{} of {} rules fired",
-            self.rules.len() - self.never_fired().count(),
-            self.rules.len()
-        )
     }
 }

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::safety::{Covering, Footprint, Hazard, Standing, can_copy};
 use crate::ir::Ir;
 use crate::matcher::{FitMemo, Mismatch};
 use crate::program::{Place, Program};
 use crate::rule::{Goal, Input, Rule};
+use crate::safety::{Covering, Footprint, Hazard, Standing, can_copy};
 
 /// Why a rule does not apply.
 #[derive(Clone, Copy, Debug)]

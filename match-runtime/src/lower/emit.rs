@@ -134,11 +134,7 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
         let consumer = Some(self.program.id(action.consumer));
         let site = Site { graph: self.graph, rule, ids, swaps: action.swaps, consumer };
         let mut call = Call { site, values: &mut self.values, operands: &mut self.operands };
-        let called = match kept {
-            Some(emit) => emit(self.backend, &mut call),
-            None => self.rules.body::<B>(rule).emit(self.backend, &mut call),
-        };
-        called.map_err(|fault| match fault {
+        self.rules.call(self.backend, &mut call, kept).map_err(|fault| match fault {
             Fault::Backend(error) => LowerError::Backend(error),
             Fault::Missing => LowerError::NoArgument { node: ids[0], rule },
         })

@@ -8,12 +8,11 @@ mod error;
 mod explanation;
 mod plan;
 mod prices;
-mod safety;
 mod search;
 mod select;
 mod workspace;
 
-pub use cover::{Cover, Coverage};
+pub use cover::Cover;
 pub use error::LowerError;
 pub(crate) use error::Lowered;
 pub use explanation::{Explanation, Outcome, Trial};

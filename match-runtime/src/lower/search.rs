@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 
 use super::derivation::{Derivation, Forest, Refusal, Request};
 use super::prices::Prices;
-use super::safety::{self, Fate, Hazard, Standing};
 use crate::backend::{Backend, IdOf, Kept, Site, Verdict};
 use crate::ir::Ir;
 use crate::matcher::Variants;
@@ -12,6 +11,7 @@ use crate::node::{Effect, Node};
 use crate::program::{Place, Program};
 use crate::registry::CompiledFor;
 use crate::rule::{Goal, Input, Rule};
+use crate::safety::{self, Fate, Hazard, Standing};
 
 /// How deep operands nest. Beneath that, only conversions build them.
 pub(super) const MAX_NESTING: u8 = 8;

@@ -10,6 +10,7 @@ pub use crate::backend::{
 };
 pub use crate::node::{Flags, Kinds, Shape, View, copied, lent};
 pub use crate::registry::{inherit, registered};
+pub use crate::rewrite::patch;
 pub use crate::rule::{
     Argument, Declaration, FieldTest, OperandType, Output, Parameter, ParameterKind, Position,
     Signature,

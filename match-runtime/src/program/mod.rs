@@ -1,74 +1,19 @@
 //! Checks a graph's schedule, and finds in linear time what fold safety asks about each node.
 
-use std::error::Error;
-use std::fmt::{self, Debug};
+mod error;
+mod overwrites;
+mod uses;
 
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Ir, Mark, Schedule};
-use crate::node::{Access, Effect, Node};
-
-/// Why a graph cannot be matched.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum GraphError<Id> {
-    /// The schedule lists this id as a node, but the IR has no such node.
-    NotANode(Id),
-    /// The schedule lists this id twice, or two ids with the same index.
-    ScheduledTwice(Id),
-    /// An output or an ordering names this id, which the schedule does not list.
-    NotScheduled(Id),
-    /// A node uses a value that the schedule does not list before it.
-    #[non_exhaustive]
-    UseBeforeDefinition {
-        /// The node.
-        user: Id,
-        /// The value, which is dangling, defined later, or part of a cycle.
-        value: Id,
-    },
-    /// This id is used as a value, but its node has no such result.
-    NoSuchResult(Id),
-    /// The first node must come before the second, but is scheduled after it.
-    OutOfOrder(Id, Id),
-    /// Regions do not begin and end in pairs, or the last has no node after it to own it.
-    UnbalancedRegions,
-    /// An index or the number of edges does not fit 32 bits.
-    TooLarge,
-}
-
-impl<Id: Debug> fmt::Display for GraphError<Id> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NotANode(id) => {
-                write!(f, "{id:?} is scheduled as a node, but the graph has no such node")
-            }
-            Self::ScheduledTwice(id) => {
-                write!(f, "{id:?} is scheduled twice, or shares its index with another id")
-            }
-            Self::NotScheduled(id) => write!(f, "{id:?} is not in the graph's schedule"),
-            Self::UseBeforeDefinition { user, value } => {
-                write!(f, "{user:?} uses {value:?}, which is not defined before it")
-            }
-            Self::NoSuchResult(id) => {
-                write!(f, "{id:?} is used as a value, but its node has no such result")
-            }
-            Self::OutOfOrder(first, second) => {
-                write!(f, "{first:?} must come before {second:?}, but is scheduled after it")
-            }
-            Self::UnbalancedRegions => {
-                f.write_str("a region of the schedule lacks its beginning, its end or its owner")
-            }
-            Self::TooLarge => f.write_str("the graph's indices or edges do not fit 32 bits"),
-        }
-    }
-}
-
-impl<Id: Debug> Error for GraphError<Id> {}
+use crate::node::{Effect, Node};
+pub use error::GraphError;
 
 /// An index into the schedule.
 pub(crate) type Place = u32;
 
-const NO_PLACE: Place = Place::MAX;
+pub(crate) const NO_PLACE: Place = Place::MAX;
 
 /// What is known about the node or parameter at one place.
 #[derive(Clone, Copy, Debug, Default)]
@@ -97,6 +42,16 @@ pub(crate) struct Facts {
     pub is_in_dead_region: bool,
     /// Whether a chosen match performs its effect.
     pub is_absorbed: bool,
+    /// Whether it, or an alias of it, is overwritten in place.
+    pub is_overwritten: bool,
+}
+
+impl Facts {
+    /// Leaves `uses` alone to say whether the node is shared, as it must when the graph changes.
+    #[inline]
+    pub fn forget_selection(&mut self) {
+        (self.sink, self.needed) = (NO_PLACE, 0);
+    }
 }
 
 #[derive(Debug)]
@@ -105,7 +60,9 @@ pub(crate) struct Program<Id> {
     /// The place of each index. Stale entries stay, so each is checked against the schedule.
     places: Vec<Place>,
     pub facts: Vec<Facts>,
-    edges: Vec<Place>,
+    pub edges: Vec<Place>,
+    /// The id on each edge to a result other than the first, by index in `edges`.
+    pub further_results: FxHashMap<u32, Id>,
     /// The place and result of each output.
     pub outputs: Vec<(Place, u32)>,
     /// For a node with ordering edges, the first node that must come after it.
@@ -121,6 +78,7 @@ impl<Id: Copy + Eq> Program<Id> {
             places: Vec::new(),
             facts: Vec::new(),
             edges: Vec::new(),
+            further_results: FxHashMap::default(),
             outputs: Vec::new(),
             deadlines: FxHashMap::default(),
             live_marks: Vec::new(),
@@ -190,7 +148,7 @@ impl<Id: Copy + Eq> Program<Id> {
     }
 
     #[inline]
-    fn edge_range(&self, place: usize) -> std::ops::Range<usize> {
+    pub fn edge_range(&self, place: usize) -> std::ops::Range<usize> {
         let start = place.checked_sub(1).map_or(0, |before| self.facts[before].edges_end);
         start as usize..self.facts[place].edges_end as usize
     }
@@ -199,6 +157,7 @@ impl<Id: Copy + Eq> Program<Id> {
     fn read_nodes(&mut self, graph: &impl Ir<Id = Id>) -> Result<bool, GraphError<Id>> {
         self.facts.clear();
         self.edges.clear();
+        self.further_results.clear();
         self.facts.reserve(self.schedule.order.len());
         let mut writes_in_place = false;
         for range in 0..=self.schedule.parameters.len() {
@@ -225,7 +184,9 @@ impl<Id: Copy + Eq> Program<Id> {
             match self.locate(graph, value) {
                 Some((place, result)) if result < self.at(place).results => {
                     self.edges.push(place);
-                    self.note_result(place, result);
+                    if result > 0 {
+                        self.set_edge(self.edges.len() as u32 - 1, value, place, result);
+                    }
                 }
                 Some(_) => error = Some(GraphError::NoSuchResult(value)),
                 None => error = Some(GraphError::UseBeforeDefinition { user: id, value }),
@@ -281,14 +242,55 @@ impl<Id: Copy + Eq> Program<Id> {
         self.locate(graph, graph.resolve(id)).ok_or(GraphError::NotScheduled(id))
     }
 
+    pub fn find_value(
+        &self,
+        graph: &impl Ir<Id = Id>,
+        id: Id,
+    ) -> Result<(Place, u32), GraphError<Id>> {
+        let (place, result) = self.find(graph, id)?;
+        if result < self.at(place).results {
+            Ok((place, result))
+        } else {
+            Err(GraphError::NoSuchResult(id))
+        }
+    }
+
+    /// Makes the edge at `index` lead to `id`, which is the given result of `place`.
+    pub fn set_edge(&mut self, index: u32, id: Id, place: Place, result: u32) {
+        self.edges[index as usize] = place;
+        self.note_result(place, result);
+        if result > 0 {
+            self.further_results.insert(index, id);
+        } else if !self.further_results.is_empty() {
+            self.further_results.remove(&index);
+        }
+    }
+
+    /// Adds a live node that a rewrite has inserted before `anchor`. Its edges are not counted.
+    pub fn append(
+        &mut self,
+        graph: &impl Ir<Id = Id>,
+        id: Id,
+        anchor: Place,
+    ) -> Result<Place, GraphError<Id>> {
+        self.schedule.order.push(id);
+        self.read_node(graph, id)?;
+        let place = self.facts.len() as Place - 1;
+        let Facts { region, writes_after, effects_after, .. } = *self.at(anchor);
+        let facts = &mut self.facts[place as usize];
+        *facts = Facts { region, writes_after, effects_after, is_live: true, ..*facts };
+        facts.forget_selection();
+        if self.edges(place).iter().any(|&input| self.at(input).is_overwritten) {
+            self.raise_if_user(graph, place);
+        }
+        Ok(place)
+    }
+
     fn read_outputs(&mut self, graph: &impl Ir<Id = Id>) -> Result<(), GraphError<Id>> {
         self.outputs.clear();
         for index in 0..self.schedule.outputs.len() {
             let id = self.schedule.outputs[index];
-            let (place, result) = self.find(graph, id)?;
-            if result >= self.at(place).results {
-                return Err(GraphError::NoSuchResult(id));
-            }
+            let (place, result) = self.find_value(graph, id)?;
             self.facts[place as usize].uses += 1;
             self.note_result(place, result);
             self.outputs.push((place, result));
@@ -309,124 +311,4 @@ impl<Id: Copy + Eq> Program<Id> {
         }
         Ok(())
     }
-
-    /// Makes a read of every node that uses an overwritten value, or an alias of one.
-    #[cold]
-    fn raise_users_of_overwritten(
-        &mut self,
-        graph: &impl Ir<Id = Id>,
-    ) -> Result<(), GraphError<Id>> {
-        let mut is_overwritten = vec![false; self.facts.len()];
-        for &value in &self.schedule.overwritten {
-            is_overwritten[self.find(graph, value)?.0 as usize] = true;
-        }
-        // An overwritten alias marks what it aliases, which then marks all its other aliases.
-        for place in (0..self.facts.len()).rev() {
-            self.for_each_access(graph, place, |input, access, is_alias| {
-                is_overwritten[input] |=
-                    access == Access::InPlace || (is_alias && is_overwritten[place]);
-            });
-        }
-        for place in 0..self.facts.len() {
-            let mut reads = false;
-            self.for_each_access(graph, place, |input, access, is_alias| {
-                is_overwritten[place] |= is_alias && is_overwritten[input];
-                reads |= access != Access::Ignorable && is_overwritten[input];
-            });
-            let effect = &mut self.facts[place].effect;
-            *effect = (*effect).max(if reads { Effect::Reads } else { Effect::Pure });
-        }
-        Ok(())
-    }
-
-    /// Calls `visit` with each input's place, its access, and whether the result aliases it.
-    fn for_each_access(
-        &self,
-        graph: &impl Ir<Id = Id>,
-        place: usize,
-        mut visit: impl FnMut(usize, Access, bool),
-    ) {
-        let Some(node) = graph.node(self.schedule.order[place]) else { return };
-        let (class, mut inputs) = (node.class(), self.edges(place as Place).iter());
-        node.for_each_edge(&mut |slot, _| {
-            if let (Some(&input), Some(field)) = (inputs.next(), class.edges().get(slot)) {
-                let is_alias = field.access() == Access::InPlace || class.view_of() == Some(slot);
-                visit(input as usize, field.access(), is_alias);
-            }
-        });
-    }
-
-    /// Walks backwards, so that a node is reached after all its users.
-    fn count_uses(&mut self) -> Result<(), GraphError<Id>> {
-        self.live_marks.clear();
-        let mut walk = Walk::default();
-        let mut end = self.facts.len();
-        for index in (0..self.schedule.marks.len()).rev() {
-            let (start, mark) = self.schedule.marks[index];
-            self.count_range(start..end, &mut walk);
-            end = start;
-            let was_dead = walk.is_dead;
-            match mark {
-                Mark::Block(_) => {}
-                Mark::EndRegion => {
-                    let is_owned = walk.owner_is_live.ok_or(GraphError::UnbalancedRegions)?;
-                    walk.outer.push((walk.region, walk.is_dead, is_owned));
-                    (walk.region, walk.is_dead, walk.owner_is_live) =
-                        (index as u32 + 1, !is_owned, None);
-                }
-                Mark::BeginRegion => {
-                    let (region, is_dead, is_owned) =
-                        walk.outer.pop().ok_or(GraphError::UnbalancedRegions)?;
-                    (walk.region, walk.is_dead, walk.owner_is_live) =
-                        (region, is_dead, Some(is_owned));
-                }
-            }
-            if !was_dead && !walk.is_dead {
-                self.live_marks.push((start, mark));
-            }
-            walk.writes += 1;
-            walk.effects += 1;
-        }
-        self.count_range(0..end, &mut walk);
-        if walk.outer.is_empty() { Ok(()) } else { Err(GraphError::UnbalancedRegions) }
-    }
-
-    fn count_range(&mut self, places: std::ops::Range<usize>, walk: &mut Walk) {
-        for place in places.clone().rev() {
-            let facts = &mut self.facts[place];
-            (facts.writes_after, facts.effects_after, facts.region) =
-                (walk.writes, walk.effects, walk.region);
-            facts.is_in_dead_region = walk.is_dead;
-            facts.is_live = !walk.is_dead && (facts.uses > 0 || facts.effect != Effect::Pure);
-            if !facts.is_live {
-                continue;
-            }
-            walk.writes += u32::from(facts.effect == Effect::Writes);
-            walk.effects += u32::from(facts.effect != Effect::Pure);
-            let sink = facts.sink;
-            for edge in self.edge_range(place) {
-                let input = self.edges[edge];
-                let facts = &mut self.facts[input as usize];
-                facts.sink = if facts.uses == 0 || facts.sink == sink { sink } else { input };
-                facts.uses += 1;
-            }
-        }
-        if !places.is_empty() {
-            walk.owner_is_live = Some(self.facts[places.start].is_live);
-        }
-    }
-}
-
-/// The state of the backward walk.
-#[derive(Default)]
-struct Walk {
-    writes: u32,
-    effects: u32,
-    region: u32,
-    is_dead: bool,
-    /// Whether the node that would own a region ending here is live.
-    owner_is_live: Option<bool>,
-    /// For each region being walked: the region around it, whether that is dead, and whether the
-    /// owner is live.
-    outer: Vec<(u32, bool, bool)>,
 }

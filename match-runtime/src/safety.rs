@@ -46,7 +46,7 @@ pub(crate) enum Hazard {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Fate {
+pub(crate) enum Fate {
     Absorbed,
     Unsure,
     Copied,
@@ -54,7 +54,7 @@ pub(super) enum Fate {
 
 /// A covered node, as the nodes beneath it see it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Standing {
+pub(crate) struct Standing {
     pub place: Place,
     pub fate: Fate,
     /// The writes from here up to the root, without the root.
@@ -69,13 +69,13 @@ impl Standing {
 }
 
 #[inline]
-pub(super) fn can_copy(facts: &Facts, rule_duplicates: bool) -> bool {
+pub(crate) fn can_copy(facts: &Facts, rule_duplicates: bool) -> bool {
     facts.effect == Effect::Pure && (facts.is_shareable || rule_duplicates)
 }
 
 /// Judges covering `place` through an edge from `parent`, in a match whose root is at `root`.
 #[inline]
-pub(super) fn admit<Id: Copy + Eq>(
+pub(crate) fn admit<Id: Copy + Eq>(
     program: &Program<Id>,
     root: Place,
     parent: Standing,
@@ -110,24 +110,23 @@ pub(super) fn admit<Id: Copy + Eq>(
 
 #[inline]
 fn crosses_effect(facts: &Facts, root: &Facts, parent: Standing) -> bool {
-    match facts.effect {
-        Effect::Pure => false,
-        Effect::Reads => {
-            let between =
-                facts.writes_after - root.writes_after - u32::from(root.effect == Effect::Writes);
-            between > parent.writes.into()
-        }
-        Effect::Writes => {
-            let between =
-                facts.effects_after - root.effects_after - u32::from(root.effect != Effect::Pure);
-            between > parent.effects.into()
-        }
-    }
+    let (up_to_root, passable) = match facts.effect {
+        Effect::Pure => return false,
+        Effect::Reads => (
+            facts.writes_after.wrapping_sub(root.writes_after),
+            u32::from(parent.writes) + u32::from(root.effect == Effect::Writes),
+        ),
+        Effect::Writes => (
+            facts.effects_after.wrapping_sub(root.effects_after),
+            u32::from(parent.effects) + u32::from(root.effect != Effect::Pure),
+        ),
+    };
+    up_to_root > passable
 }
 
 /// One edge by which a match covers a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Covering {
+pub(crate) struct Covering {
     pub place: Place,
     pub parent: Place,
     pub edge: Edge,
@@ -138,7 +137,7 @@ pub(super) struct Covering {
 
 /// Everything that one match covers and takes.
 #[derive(Debug, Default)]
-pub(super) struct Footprint {
+pub(crate) struct Footprint {
     pub coverings: Vec<Covering>,
     pub taken: Vec<Place>,
     /// In descending order.

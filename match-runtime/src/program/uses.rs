@@ -1,0 +1,81 @@
+//! Finds the live nodes, counts their uses and numbers their effects.
+
+use super::{GraphError, Program};
+use crate::ir::Mark;
+use crate::node::Effect;
+
+/// The state of the backward walk.
+#[derive(Default)]
+struct Walk {
+    writes: u32,
+    effects: u32,
+    region: u32,
+    is_dead: bool,
+    /// Whether the node that would own a region ending here is live.
+    owner_is_live: Option<bool>,
+    /// For each region being walked: the region around it, whether that is dead, and whether the
+    /// owner is live.
+    outer: Vec<(u32, bool, bool)>,
+}
+
+impl<Id: Copy + Eq> Program<Id> {
+    /// Walks backwards, so that a node is reached after all its users.
+    pub(super) fn count_uses(&mut self) -> Result<(), GraphError<Id>> {
+        self.live_marks.clear();
+        let mut walk = Walk::default();
+        let mut end = self.facts.len();
+        for index in (0..self.schedule.marks.len()).rev() {
+            let (start, mark) = self.schedule.marks[index];
+            self.count_range(start..end, &mut walk);
+            end = start;
+            let was_dead = walk.is_dead;
+            match mark {
+                Mark::Block(_) => {}
+                Mark::EndRegion => {
+                    let is_owned = walk.owner_is_live.ok_or(GraphError::UnbalancedRegions)?;
+                    walk.outer.push((walk.region, walk.is_dead, is_owned));
+                    (walk.region, walk.is_dead, walk.owner_is_live) =
+                        (index as u32 + 1, !is_owned, None);
+                }
+                Mark::BeginRegion => {
+                    let (region, is_dead, is_owned) =
+                        walk.outer.pop().ok_or(GraphError::UnbalancedRegions)?;
+                    (walk.region, walk.is_dead, walk.owner_is_live) =
+                        (region, is_dead, Some(is_owned));
+                }
+            }
+            if !was_dead && !walk.is_dead {
+                self.live_marks.push((start, mark));
+            }
+            walk.writes += 1;
+            walk.effects += 1;
+        }
+        self.count_range(0..end, &mut walk);
+        if walk.outer.is_empty() { Ok(()) } else { Err(GraphError::UnbalancedRegions) }
+    }
+
+    fn count_range(&mut self, places: std::ops::Range<usize>, walk: &mut Walk) {
+        for place in places.clone().rev() {
+            let facts = &mut self.facts[place];
+            (facts.writes_after, facts.effects_after, facts.region) =
+                (walk.writes, walk.effects, walk.region);
+            facts.is_in_dead_region = walk.is_dead;
+            facts.is_live = !walk.is_dead && (facts.uses > 0 || facts.effect != Effect::Pure);
+            if !facts.is_live {
+                continue;
+            }
+            walk.writes += u32::from(facts.effect == Effect::Writes);
+            walk.effects += u32::from(facts.effect != Effect::Pure);
+            let sink = facts.sink;
+            for edge in self.edge_range(place) {
+                let input = self.edges[edge];
+                let facts = &mut self.facts[input as usize];
+                facts.sink = if facts.uses == 0 || facts.sink == sink { sink } else { input };
+                facts.uses += 1;
+            }
+        }
+        if !places.is_empty() {
+            walk.owner_is_live = Some(self.facts[places.start].is_live);
+        }
+    }
+}

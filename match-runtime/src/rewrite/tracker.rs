@@ -1,0 +1,284 @@
+//! Keeps a program's use lists and facts true while rewrites change the graph.
+
+use std::error::Error;
+
+use super::patch::{Replacement, Rewritable};
+use crate::node::{Effect, Node};
+use crate::program::{GraphError, NO_PLACE, Place, Program};
+
+const NO_USE: u32 = u32::MAX;
+
+type Cause = Box<dyn Error + Send + Sync>;
+
+/// One edge or output, in the list of the uses of its node. Those of removed users are skipped.
+#[derive(Clone, Copy)]
+struct Use {
+    /// `NO_PLACE` for an output.
+    user: Place,
+    /// The index in `Program::edges`, or in `Program::outputs`.
+    index: u32,
+    next: u32,
+}
+
+/// What a method made of one match.
+pub(super) struct Draft<I: Rewritable> {
+    /// The root first.
+    pub covered: Vec<I::Id>,
+    pub staged: Vec<I::NewNode>,
+    pub results: Vec<I::Id>,
+}
+
+pub(super) struct Tracker<Id> {
+    /// Inserted nodes are appended, so only the first `scheduled` places are in program order.
+    pub program: Program<Id>,
+    pub scheduled: Place,
+    /// Whether a node was inserted that overwrites a value which the facts show as intact.
+    pub has_new_overwrites: bool,
+    /// For each inserted node, the scheduled place that it stands in.
+    anchors: Vec<Place>,
+    first_uses: Vec<u32>,
+    uses: Vec<Use>,
+    inserted: Vec<Id>,
+    users: Vec<Place>,
+    user_ids: Vec<Id>,
+    values: Vec<(Id, Id)>,
+    unused: Vec<Place>,
+}
+
+impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
+    pub fn new() -> Self {
+        Self {
+            program: Program::new(),
+            scheduled: 0,
+            has_new_overwrites: false,
+            anchors: Vec::new(),
+            first_uses: Vec::new(),
+            uses: Vec::new(),
+            inserted: Vec::new(),
+            users: Vec::new(),
+            user_ids: Vec::new(),
+            values: Vec::new(),
+            unused: Vec::new(),
+        }
+    }
+
+    /// Analyses the graph afresh, and removes its dead nodes.
+    pub fn restart(&mut self, graph: &mut impl Rewritable<Id = Id>) -> Result<(), GraphError<Id>> {
+        self.program.analyse(graph)?;
+        self.scheduled = self.program.facts.len() as Place;
+        self.has_new_overwrites = false;
+        self.anchors.clear();
+        self.uses.clear();
+        self.first_uses.clear();
+        self.first_uses.resize(self.program.facts.len(), NO_USE);
+        for place in (0..self.scheduled).rev() {
+            let facts = &mut self.program.facts[place as usize];
+            facts.forget_selection();
+            if facts.is_live {
+                self.link_edges(place);
+            } else if !facts.is_parameter && !facts.is_in_dead_region {
+                graph.remove(self.program.id(place));
+            }
+        }
+        for index in 0..self.program.outputs.len() {
+            self.link(self.program.outputs[index].0, NO_PLACE, index as u32);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn link_edges(&mut self, user: Place) {
+        for index in self.program.edge_range(user as usize) {
+            self.link(self.program.edges[index], user, index as u32);
+        }
+    }
+
+    #[inline]
+    fn link(&mut self, value: Place, user: Place, index: u32) {
+        let next = std::mem::replace(&mut self.first_uses[value as usize], self.uses.len() as u32);
+        self.uses.push(Use { user, index, next });
+    }
+
+    /// The scheduled place at which a node stands.
+    fn anchor(&self, place: Place) -> Place {
+        place.checked_sub(self.scheduled).map_or(place, |inserted| self.anchors[inserted as usize])
+    }
+
+    /// Whether `value` would come to share its storage with a value that is overwritten in place.
+    pub fn would_alias<I: Rewritable<Id = Id>>(&self, graph: &I, root: Place, value: Id) -> bool {
+        let is_overwritten =
+            |place| self.has_new_overwrites || self.program.at(place).is_overwritten;
+        self.program
+            .locate(graph, value)
+            .is_some_and(|(place, _)| is_overwritten(place) || is_overwritten(root))
+    }
+
+    /// Replaces `root`. The places from `program.facts.len()` on are then the inserted nodes.
+    pub fn apply<I: Rewritable<Id = Id>>(
+        &mut self,
+        graph: &mut I,
+        root: Place,
+        draft: &mut Draft<I>,
+    ) -> Result<(), Cause> {
+        let first_new = self.program.facts.len() as Place;
+        self.inserted.clear();
+        let staged =
+            self.insert_all(graph, root, draft).and_then(|()| self.replace(graph, root, draft));
+        if staged.is_err() {
+            self.inserted.iter().rev().for_each(|&id| graph.remove(id));
+            return staged;
+        }
+        self.redirect_uses(graph, root, &draft.results);
+        self.unused.push(root);
+        self.unused.extend((first_new..self.program.facts.len() as Place).filter(|&place| {
+            let facts = self.program.at(place);
+            facts.uses == 0 && facts.effect == Effect::Pure
+        }));
+        self.remove_unused(graph, &draft.covered);
+        Ok(())
+    }
+
+    fn insert_all<I: Rewritable<Id = Id>>(
+        &mut self,
+        graph: &mut I,
+        root: Place,
+        draft: &mut Draft<I>,
+    ) -> Result<(), Cause> {
+        let is_ordered = !self.program.deadlines.is_empty();
+        for node in draft.staged.drain(..) {
+            let id = graph.next_id(&[]);
+            graph.insert(node, self.program.id(root))?;
+            self.inserted.push(id);
+            let place = self.program.append(graph, id, root)?;
+            self.anchors.push(self.anchor(root));
+            self.first_uses.push(NO_USE);
+            self.link_edges(place);
+            for index in self.program.edge_range(place as usize) {
+                let input = self.program.edges[index];
+                self.check_available(input, root)?;
+                self.program.facts[input as usize].uses += 1;
+            }
+            if graph.node(id).is_some_and(|node| node.class().shape().flags.in_place) {
+                self.has_new_overwrites = true;
+            }
+            // It may have inherited ordering edges, which only the next analysis can see.
+            if is_ordered {
+                self.program.deadlines.insert(place, 0);
+            }
+        }
+        Ok(())
+    }
+
+    fn check_available(&self, place: Place, root: Place) -> Result<(), Cause> {
+        let (facts, id) = (self.program.at(place), self.program.id(place));
+        if place == root {
+            Err("the replacement uses the node that it replaces".into())
+        } else if !(facts.is_live || facts.is_parameter) || self.anchor(place) > self.anchor(root) {
+            Err(format!("the replacement uses {id:?}, which is not defined before the node").into())
+        } else {
+            Ok(())
+        }
+    }
+
+    fn replace<I: Rewritable<Id = Id>>(
+        &mut self,
+        graph: &mut I,
+        root: Place,
+        draft: &Draft<I>,
+    ) -> Result<(), Cause> {
+        self.users.clear();
+        self.values.clear();
+        let mut next = self.first_uses[root as usize];
+        while let Some(&entry) = self.uses.get(next as usize) {
+            next = entry.next;
+            if !self.is_current(entry) {
+                continue;
+            }
+            self.users.extend((entry.user != NO_PLACE).then_some(entry.user));
+            let (old, result) = self.value_of(graph, entry, root);
+            if self.values.iter().all(|&(known, _)| known != old) {
+                let too_few = || {
+                    format!(
+                        "result {result} is used, but the rule returned {} values",
+                        draft.results.len()
+                    )
+                };
+                let &new = draft.results.get(result as usize).ok_or_else(too_few)?;
+                self.check_available(self.program.find_value(graph, new)?.0, root)?;
+                self.values.push((old, new));
+            }
+        }
+        self.users.sort_unstable();
+        self.users.dedup();
+        self.user_ids.clear();
+        // A user in a region has gone with its owner, unseen.
+        self.user_ids.extend(
+            self.users
+                .iter()
+                .map(|&user| self.program.id(user))
+                .filter(|&id| graph.node(id).is_some()),
+        );
+        let Self { inserted, values, user_ids: users, .. } = self;
+        graph.replace(&Replacement { covered: &draft.covered, inserted, values, users })
+    }
+
+    fn is_current(&self, entry: Use) -> bool {
+        entry.user == NO_PLACE || self.program.at(entry.user).is_live
+    }
+
+    /// The id that a use of the node at `place` holds, and which result that is.
+    fn value_of(&self, graph: &impl Rewritable<Id = Id>, entry: Use, place: Place) -> (Id, u32) {
+        let further = match entry.user {
+            NO_PLACE => Some(graph.resolve(self.program.schedule.outputs[entry.index as usize])),
+            _ if self.program.at(place).used_results == 0 => None,
+            _ => self.program.further_results.get(&entry.index).copied(),
+        };
+        let id = further.unwrap_or(self.program.id(place));
+        (id, graph.result_of(id).map_or(0, |(_, result)| result as u32))
+    }
+
+    fn redirect_uses(&mut self, graph: &impl Rewritable<Id = Id>, root: Place, results: &[Id]) {
+        let mut next = std::mem::replace(&mut self.first_uses[root as usize], NO_USE);
+        while let Some(&entry) = self.uses.get(next as usize) {
+            let this = std::mem::replace(&mut next, entry.next);
+            let new = results
+                .get(self.value_of(graph, entry, root).1 as usize)
+                .filter(|_| self.is_current(entry));
+            let Some((&id, Ok((place, result)))) =
+                new.map(|id| (id, self.program.find_value(graph, *id)))
+            else {
+                continue;
+            };
+            match entry.user {
+                NO_PLACE => self.program.schedule.outputs[entry.index as usize] = id,
+                _ => self.program.set_edge(entry.index, id, place, result),
+            }
+            self.uses[this as usize].next =
+                std::mem::replace(&mut self.first_uses[place as usize], this);
+            let is_overwritten = self.program.at(root).is_overwritten;
+            let facts = &mut self.program.facts[place as usize];
+            facts.uses += 1;
+            facts.is_overwritten |= is_overwritten;
+        }
+    }
+
+    /// Removes `unused`, and what that leaves unused: pure nodes, and effects that the rule covered.
+    fn remove_unused(&mut self, graph: &mut impl Rewritable<Id = Id>, covered: &[Id]) {
+        while let Some(place) = self.unused.pop() {
+            self.program.facts[place as usize].is_live = false;
+            graph.remove(self.program.id(place));
+            for index in self.program.edge_range(place as usize) {
+                let input = self.program.edges[index];
+                let id = self.program.id(input);
+                let facts = &mut self.program.facts[input as usize];
+                facts.uses -= 1;
+                if facts.uses == 0
+                    && !facts.is_parameter
+                    && (facts.effect == Effect::Pure || covered.contains(&id))
+                {
+                    self.unused.push(input);
+                }
+            }
+        }
+    }
+}
