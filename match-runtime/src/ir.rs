@@ -58,7 +58,8 @@ pub trait Ir {
 pub(crate) enum Mark {
     Block(usize),
     BeginRegion,
-    EndRegion,
+    /// With the range of its results in `Schedule::outputs`.
+    EndRegion(u32, u32),
 }
 
 /// The program order of a graph, which [`Ir::schedule`] fills in.
@@ -72,7 +73,11 @@ pub struct Schedule<Id> {
     pub(crate) parameters: Vec<(usize, usize)>,
     /// Each mark with the place that follows it.
     pub(crate) marks: Vec<(usize, Mark)>,
+    /// The results of each region, then those of the graph from `own_outputs` on.
     pub(crate) outputs: Vec<Id>,
+    pub(crate) own_outputs: usize,
+    /// The outputs of the graph and of the open regions, and where each region's start.
+    pending: (Vec<Id>, Vec<usize>),
     pub(crate) orderings: Vec<(Id, Id)>,
     pub(crate) overwritten: Vec<Id>,
 }
@@ -97,20 +102,25 @@ impl<Id> Schedule<Id> {
         self.order.extend(ids);
     }
 
-    /// Appends results of the graph: values that are needed although no node uses them.
+    /// Appends results of the graph, or of the region that is open: values that are needed
+    /// although no node uses them.
     pub fn outputs(&mut self, ids: impl IntoIterator<Item = Id>) {
-        self.outputs.extend(ids);
+        self.pending.0.extend(ids);
     }
 
     /// Starts a nested region. A node's regions come right before it, and go with it if it is
     /// unused. No match crosses the border of a region.
     pub fn begin_region(&mut self) {
+        self.pending.1.push(self.pending.0.len());
         self.marks.push((self.order.len(), Mark::BeginRegion));
     }
 
     /// Ends the innermost region. The block that it interrupted goes on.
     pub fn end_region(&mut self) {
-        self.marks.push((self.order.len(), Mark::EndRegion));
+        let (first, start) = (self.outputs.len(), self.pending.1.pop().unwrap_or_default());
+        self.outputs.extend(self.pending.0.drain(start..));
+        self.marks
+            .push((self.order.len(), Mark::EndRegion(first as u32, self.outputs.len() as u32)));
     }
 
     /// Keeps the node `first` before the later node `second`, although no data flows between them.
@@ -130,6 +140,8 @@ impl<Id> Schedule<Id> {
             parameters: Vec::new(),
             marks: Vec::new(),
             outputs: Vec::new(),
+            own_outputs: 0,
+            pending: (Vec::new(), Vec::new()),
             orderings: Vec::new(),
             overwritten: Vec::new(),
         }
@@ -144,5 +156,8 @@ impl<Id> Schedule<Id> {
         self.orderings.clear();
         self.overwritten.clear();
         graph.schedule(self);
+        self.own_outputs = self.outputs.len();
+        self.outputs.append(&mut self.pending.0);
+        self.pending.1.clear();
     }
 }

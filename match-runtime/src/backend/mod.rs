@@ -42,8 +42,8 @@ pub trait Backend: Declared {
     /// Called before a nested region is emitted. A node's regions are emitted right before it.
     fn begin_region(&mut self, _graph: &Self::Ir) {}
 
-    /// Called after a nested region is emitted.
-    fn end_region(&mut self, _graph: &Self::Ir) {}
+    /// Called after a nested region is emitted, with the values of its results.
+    fn end_region(&mut self, _graph: &Self::Ir, _results: &[Self::Value]) {}
 
     /// Lowers a node that no rule covers, and returns its results.
     ///

@@ -1,6 +1,6 @@
 //! Puts what the search recorded about a node into words.
 
-use super::derivation::{Derivation, Refusal};
+use super::derivation::{Derivation, Refusal, Request};
 use super::explanation::{Explanation, Outcome, Trial};
 use super::plan::Plan;
 use super::search::{MAX_NESTING, Record, Strategy};
@@ -38,8 +38,16 @@ impl<B: Backend + ?Sized> Account<'_, B> {
         let mut operands: Vec<&Record<_>> = Vec::new();
         for record in records.iter().rev().filter(|record| record.request.goal != Goal::VALUE) {
             let key = |record: &Record<_>| {
-                (record.request.goal, record.root, record.request.from.map(|from| from.place))
+                let Request { goal, id, from, .. } = record.request;
+                (goal, id, record.root, from.map(|from| from.place))
             };
+            // Of the node's own operands, only those that lost a fold need explaining.
+            let is_refused = |(_, attempted): &(_, Result<_, _>)| {
+                matches!(attempted, Err(Refusal::Fold(..) | Refusal::Guard))
+            };
+            if record.request.id != id && !record.trials.iter().any(is_refused) {
+                continue;
+            }
             if operands.len() < MAX_OPERAND_SECTIONS
                 && !operands.iter().any(|other| key(other) == key(record))
             {
@@ -50,8 +58,9 @@ impl<B: Backend + ?Sized> Account<'_, B> {
             .into_iter()
             .chain(operands)
             .filter(|record| record.request.goal == Goal::VALUE || !record.trials.is_empty());
-        let sections =
-            sections.map(|record| (self.heading(record, is_root), self.trials(record))).collect();
+        let sections = sections
+            .map(|record| (self.heading(record, id, is_root), self.trials(record)))
+            .collect();
         let summary = self.summary(id, place, is_root, own.and_then(|record| record.best));
         Explanation { node: id, summary, sections }
     }
@@ -96,10 +105,13 @@ impl<B: Backend + ?Sized> Account<'_, B> {
         }
     }
 
-    fn heading(&self, record: &Record<IdOf<B>>, is_root: bool) -> String {
+    fn heading(&self, record: &Record<IdOf<B>>, id: IdOf<B>, is_root: bool) -> String {
         match (self.rules.goal_name(record.request.goal), record.request.from) {
             (None, _) if is_root => "candidates".to_owned(),
             (None, _) => "candidates, had it been lowered on its own".to_owned(),
+            (Some(operand), _) if record.request.id != id => {
+                format!("its input {} as `{operand}`", self.name(record.request.id))
+            }
             (Some(operand), None) => format!("as `{operand}`, to be converted"),
             (Some(operand), Some(from)) => {
                 format!("as `{operand}` for {}", self.name_at(from.place))

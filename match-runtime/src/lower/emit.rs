@@ -1,5 +1,7 @@
 //! Calls the chosen methods, once each, in program order.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::error::{LowerError, Lowered};
@@ -7,7 +9,7 @@ use super::plan::{Action, Plan};
 use crate::backend::{Backend, Call, Fault, IdOf, Kept, Operands, Site, Values};
 use crate::ir::{Ir, Mark};
 use crate::node::Node;
-use crate::program::{Place, Program};
+use crate::program::{GraphError, Place, Program};
 use crate::registry::CompiledFor;
 use crate::rule::Rule;
 
@@ -115,8 +117,12 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
             }
         }
         self.advance_to(self.program.facts.len())?;
-        let outputs = self.program.outputs.iter().map(|&(place, result)| {
-            let missing = || crate::GraphError::NotScheduled(self.program.id(place)).into();
+        self.outputs(self.program.schedule.own_outputs..self.program.outputs.len())
+    }
+
+    fn outputs(&self, range: Range<usize>) -> Lowered<B, Vec<B::Value>> {
+        let outputs = self.program.outputs[range].iter().map(|&(place, result)| {
+            let missing = || GraphError::NotScheduled(self.program.id(place)).into();
             self.values.at(place, result).ok_or_else(missing)
         });
         outputs.collect()
@@ -169,7 +175,10 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
             match self.marks.split_off_last() {
                 Some(&(_, Mark::Block(block))) => self.backend.begin_block(self.graph, block),
                 Some((_, Mark::BeginRegion)) => self.backend.begin_region(self.graph),
-                Some((_, Mark::EndRegion)) => self.backend.end_region(self.graph),
+                Some(&(_, Mark::EndRegion(start, end))) => {
+                    let results = self.outputs(start as usize..end as usize)?;
+                    self.backend.end_region(self.graph, &results);
+                }
                 None => {}
             }
         }

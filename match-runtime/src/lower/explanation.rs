@@ -22,7 +22,8 @@ impl<Id: Copy> Explanation<Id> {
     }
 
     /// The candidates in order of preference: those for the node itself, then those for each
-    /// operand that a user asked of it.
+    /// of its operands where a guard or fold safety refused one, and for each operand that a user
+    /// asked of it.
     pub fn trials(&self) -> impl Iterator<Item = &Trial> {
         self.sections.iter().flat_map(|(_, trials)| trials)
     }

@@ -26,6 +26,8 @@ pub enum Strategy {
     Greedy,
     /// Take the safe cover with the least total `cost`, in linear time. It is optimal on trees.
     /// Where nodes are shared it is a heuristic, and never dearer than `Greedy`.
+    ///
+    /// `priority` only settles ties, so a rule that is wrong for some case needs a guard.
     Cheapest,
     /// Like `Greedy`, but fold nothing: every match covers one node.
     SingleNode,
@@ -79,10 +81,15 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, 'g, B> {
                 best = self.better(best, found);
             }
         }
-        if self.watched.as_ref().is_some_and(|(id, _)| *id == request.id) {
+        if self.watched.as_ref().is_some_and(|&(id, _)| self.concerns(request, id)) {
             self.record(request, best);
         }
         best
+    }
+
+    /// Whether `request` is for `id`, or for an operand that a rule at `id` takes.
+    fn concerns(&self, request: &Request<IdOf<B>>, id: IdOf<B>) -> bool {
+        request.id == id || (request.depth == 1 && self.program.id(self.root) == id)
     }
 
     /// Tries again every rule that is rooted at the node's class, and keeps what stopped it.
@@ -91,7 +98,8 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, 'g, B> {
         let Some((id, mut records)) = self.watched.take() else { return };
         let is_rooted_here = |rule: &&Rule| {
             let root = &rule.pattern.steps[0];
-            let fits = root.node(self.graph, id).is_some_and(|node| root.accepts(node.class()));
+            let fits =
+                root.node(self.graph, request.id).is_some_and(|node| root.accepts(node.class()));
             rule.goal == request.goal && (fits || rule.is_conversion())
         };
         let candidates: Vec<&'static Rule> =

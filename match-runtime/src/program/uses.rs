@@ -31,7 +31,7 @@ impl<Id: Copy + Eq> Program<Id> {
             let was_dead = walk.is_dead;
             match mark {
                 Mark::Block(_) => {}
-                Mark::EndRegion => {
+                Mark::EndRegion(..) => {
                     let is_owned = walk.owner_is_live.ok_or(GraphError::UnbalancedRegions)?;
                     walk.outer.push((walk.region, walk.is_dead, is_owned));
                     (walk.region, walk.is_dead, walk.owner_is_live) =
