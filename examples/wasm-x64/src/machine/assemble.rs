@@ -1,9 +1,9 @@
 //! An assembler with labels, on iced-x86's encoder.
 
-use iced_x86::{Encoder, Instruction, Mnemonic, OpKind, Register};
+use iced_x86::{Encoder, Instruction, Mnemonic, OpCodeInfo, OpKind, Register};
 use itertools::Itertools;
 
-use super::forms;
+use super::forms::{self, Forms};
 use crate::error::Error;
 use crate::x64::{Arg, Mem, Place, Reg, Size};
 
@@ -19,6 +19,7 @@ struct Fixup {
 
 pub struct Assembler {
     encoder: Encoder,
+    forms: Forms,
     bytes: Vec<u8>,
     labels: Vec<Option<usize>>,
     fixups: Vec<Fixup>,
@@ -28,6 +29,7 @@ impl Assembler {
     pub fn new() -> Self {
         Self {
             encoder: Encoder::new(64),
+            forms: Forms::default(),
             bytes: Vec::new(),
             labels: Vec::new(),
             fixups: Vec::new(),
@@ -70,9 +72,15 @@ impl Assembler {
         label: Option<Label>,
     ) -> Result<(), Error> {
         let start = self.offset();
-        let instruction = instruction(op, args).ok_or_else(|| {
-            Error::Codegen(format!("x86-64 has no {op:?} that takes {}", args.iter().join(", ")))
-        })?;
+        let instruction =
+            self.forms.find(op, args).and_then(|form| instruction(form, args)).ok_or_else(
+                || {
+                    Error::Codegen(format!(
+                        "x86-64 has no {op:?} that takes {}",
+                        args.iter().join(", ")
+                    ))
+                },
+            )?;
         self.encode(&instruction)?;
         if let Some(target) = label {
             let at = start + self.encoder.get_constant_offsets().displacement_offset();
@@ -123,8 +131,7 @@ fn failed(error: iced_x86::IcedError) -> Error {
     Error::Codegen(error.to_string())
 }
 
-fn instruction(op: Mnemonic, args: &[Arg]) -> Option<Instruction> {
-    let form = forms::find(op, args)?;
+fn instruction(form: &OpCodeInfo, args: &[Arg]) -> Option<Instruction> {
     let mut instruction = Instruction::default();
     instruction.set_code(form.code());
     for (nth, arg) in (0..).zip(args) {

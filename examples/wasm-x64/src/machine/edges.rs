@@ -44,13 +44,19 @@ pub fn split(function: &mut Function) -> Vec<bool> {
     layout.iter().map(|&index| index >= entries.len()).collect()
 }
 
-/// Sends jumps past those new blocks that the allocator had no use for, and drops them.
+/// Sends jumps past the blocks that the allocator left with nothing but a jump, and drops those.
+/// An old block that jumps backwards stays, since it may be part of an endless loop.
 pub fn rejoin(function: &mut Function, added: &[bool]) {
-    let skip_to = |(block, &added): (&Block, &bool)| match &block.insts[..] {
-        [Inst::Jump(edge)] if added => Some(edge.block),
-        _ => None,
-    };
-    let skips: Vec<_> = function.blocks.iter().zip(added).map(skip_to).collect();
+    let mut skips = vec![None; added.len()];
+    for backwards in [false, true] {
+        for (index, block) in function.blocks.iter().enumerate().skip(1).rev() {
+            if let [Inst::Jump(edge)] = &block.insts[..]
+                && (if backwards { added[index] } else { edge.block > index })
+            {
+                skips[index] = skips[edge.block].or(Some(edge.block));
+            }
+        }
+    }
     for target in function.blocks.iter_mut().flat_map(targets) {
         *target = skips[*target].unwrap_or(*target);
     }

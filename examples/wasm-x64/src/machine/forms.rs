@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use iced_x86::{
     Code, EncodingKind, Mnemonic, OpCodeInfo, OpCodeOperandKind as Slot, OpKind, Register,
 };
+use rustc_hash::FxHashMap;
 
 use crate::x64::{Arg, Class, Reg, Size};
 
@@ -20,8 +21,39 @@ static FORMS: LazyLock<Vec<Vec<&'static OpCodeInfo>>> = LazyLock::new(|| {
     forms
 });
 
-/// The form of `op` that takes `args`. A memory operand must have the size that the form accesses.
-pub fn find(op: Mnemonic, args: &[Arg]) -> Option<&'static OpCodeInfo> {
+/// Remembers the form for each shape of instruction.
+#[derive(Default)]
+pub struct Forms(FxHashMap<(Mnemonic, [Option<Shape>; 3]), Option<&'static OpCodeInfo>>);
+
+/// All that the choice of a form depends on in an operand.
+#[derive(PartialEq, Eq, Hash)]
+enum Shape {
+    Reg { class: Class, size: Size, is_cl: bool },
+    Mem(Size),
+    Imm { leading_zeros: u32, leading_ones: u32 },
+}
+
+impl Forms {
+    /// The form of `op` that takes `args`. A memory operand must have the size that it accesses.
+    pub fn find(&mut self, op: Mnemonic, args: &[Arg]) -> Option<&'static OpCodeInfo> {
+        let shape = |arg: &Arg| match *arg {
+            Arg::Reg(reg) => Shape::Reg {
+                class: reg.class,
+                size: reg.size,
+                is_cl: reg.hardware() == Some(Register::CL),
+            },
+            Arg::Mem(mem) => Shape::Mem(mem.size),
+            Arg::Imm(value) => Shape::Imm {
+                leading_zeros: value.leading_zeros(),
+                leading_ones: value.leading_ones(),
+            },
+        };
+        let shapes = std::array::from_fn(|nth| args.get(nth).map(shape));
+        *self.0.entry((op, shapes)).or_insert_with(|| shortest(op, args))
+    }
+}
+
+fn shortest(op: Mnemonic, args: &[Arg]) -> Option<&'static OpCodeInfo> {
     let length = |form: &OpCodeInfo| -> Option<usize> {
         let slots = Some(form.op_kinds()).filter(|slots| slots.len() == args.len())?;
         slots.iter().zip(args).map(|(&slot, arg)| extra_bytes(form, slot, arg)).sum()

@@ -10,7 +10,7 @@ use wasmparser::{ExternalKind, FuncType, GlobalType, ValType};
 use super::memory::Memory;
 use super::native::Mapping;
 use super::table::Table;
-use super::value::{Func, Value};
+use super::value::{Func, StoreId, Value};
 use crate::service::Service;
 use crate::trap::Trap;
 use crate::x64::abi::record;
@@ -63,6 +63,7 @@ pub struct InstanceState {
 
 #[derive(Default)]
 pub struct State {
+    pub id: StoreId,
     pub instances: Vec<InstanceState>,
     pub functions: Vec<Function>,
     pub tables: Vec<Table>,
@@ -89,7 +90,7 @@ impl State {
         words[record::CONTEXT].set(self.instances[instance].context.as_ptr() as u64);
         words[record::SIGNATURE].set(self.signature(ty));
         words[record::ID].set(id as u64);
-        self.by_record.insert(words.as_ptr() as u64, Func(id));
+        self.by_record.insert(words.as_ptr() as u64, Func { store: self.id, id });
         self.functions.push(Function { ty: Rc::new(ty.clone()), body, instance, record: words });
         id
     }
@@ -106,21 +107,19 @@ impl State {
         }
     }
 
-    /// The words that code uses for `values`, unless their types differ from `types`.
-    pub fn encode(&self, values: &[Value], types: &[ValType]) -> Option<Vec<u64>> {
-        let word = |value: &Value| {
-            Some(match *value {
-                Value::I32(value) => u64::from(value as u32),
-                Value::I64(value) => value as u64,
-                Value::F32(value) => value.to_bits().into(),
-                Value::F64(value) => value.to_bits(),
-                Value::FuncRef(None) | Value::ExternRef(None) => 0,
-                Value::FuncRef(Some(Func(id))) => self.functions.get(id)?.record.as_ptr() as u64,
-                Value::ExternRef(Some(value)) => u64::from(value) + 1,
-            })
-        };
-        let agree = values.iter().map(|value| value.ty()).eq(types.iter().copied());
-        agree.then(|| values.iter().map(word).collect())?
+    /// The word that code uses for a value, unless it belongs to another store.
+    pub fn encode(&self, value: Value) -> Option<u64> {
+        Some(match value {
+            Value::I32(value) => u64::from(value as u32),
+            Value::I64(value) => value as u64,
+            Value::F32(value) => value.to_bits().into(),
+            Value::F64(value) => value.to_bits(),
+            Value::FuncRef(None) | Value::ExternRef(None) => 0,
+            Value::FuncRef(Some(Func { store, id })) => {
+                (store == self.id).then(|| self.record(id))?
+            }
+            Value::ExternRef(Some(value)) => u64::from(value) + 1,
+        })
     }
 
     pub fn decode(&self, word: u64, ty: ValType) -> Value {

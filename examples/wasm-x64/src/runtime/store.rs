@@ -11,7 +11,7 @@ use super::instantiate::{Linker, instantiate};
 use super::native::Stack;
 use super::state::{Body, State};
 use super::transfer::{Transfer, slots};
-use super::value::Value;
+use super::value::{StoreId, Value};
 use crate::error::Error;
 use crate::machine::Code;
 use crate::trap::{Trap, TrapKind};
@@ -19,7 +19,7 @@ use crate::x64::Features;
 
 /// An instantiated module in a [`Store`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Instance(usize);
+pub struct Instance(StoreId, usize);
 
 /// Owns instances and all that they share. Everything is freed with it.
 pub struct Store {
@@ -74,7 +74,7 @@ impl Store {
         if let Some(start) = code.module.start {
             self.call(self.state.instances[id].functions[start as usize], &[])?;
         }
-        Ok(Instance(id))
+        Ok(Instance(self.state.id, id))
     }
 
     /// Calls an exported function.
@@ -100,8 +100,8 @@ impl Store {
         Ok(self.state.memories[memory].mapping.bytes())
     }
 
-    fn id(&self, Instance(id): Instance) -> Result<usize, Error> {
-        (id < self.state.instances.len())
+    fn id(&self, Instance(store, id): Instance) -> Result<usize, Error> {
+        (store == self.state.id)
             .then_some(id)
             .ok_or_else(|| Error::Usage("the instance belongs to another store".into()))
     }
@@ -173,10 +173,16 @@ fn write(
     values: &[Value],
     types: &[ValType],
 ) -> Result<(), String> {
-    let words = state.encode(values, types).ok_or_else(|| {
-        let found = values.iter().map(|value| value.ty()).format(" ");
-        format!("expected ({}), found ({found})", types.iter().format(" "))
-    })?;
+    let found = values.iter().map(|value| value.ty());
+    if !found.clone().eq(types.iter().copied()) {
+        return Err(format!(
+            "expected ({}), found ({})",
+            types.iter().format(" "),
+            found.format(" ")
+        ));
+    }
+    let words: Option<Vec<u64>> = values.iter().map(|&value| state.encode(value)).collect();
+    let words = words.ok_or("a function belongs to another store")?;
     slots(types).zip(words).for_each(|(slot, word)| transfer[slot] = word);
     Ok(())
 }

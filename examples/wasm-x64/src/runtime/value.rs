@@ -1,12 +1,27 @@
 //! Values as a Rust caller sees them.
 
 use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use wasmparser::ValType;
 
+/// Tells the handles of one store from those of any other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StoreId(u64);
+
+impl Default for StoreId {
+    fn default() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
 /// A function of a [`Store`](super::Store).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Func(pub(super) usize);
+pub struct Func {
+    pub(super) store: StoreId,
+    pub(super) id: usize,
+}
 
 /// An argument, a result or the value of a global.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,7 +3,7 @@
 use iced_x86::Register;
 
 /// The width of an operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Size {
     /// 8 bits.
     Byte = 1,
@@ -30,7 +30,7 @@ impl Size {
 }
 
 /// A register file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Class {
     /// `rax` to `r15`.
     Int,

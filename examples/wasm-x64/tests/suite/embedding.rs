@@ -101,6 +101,20 @@ fn a_trap_in_a_nested_store_stays_there() {
 }
 
 #[test]
+fn handles_of_another_store_are_refused() {
+    let text = r#"(func (export "swap") (param funcref) (result funcref) ref.func 0)"#;
+    let (mut here, mut there) = (Store::new().unwrap(), Store::new().unwrap());
+    let (ours, theirs) = (instantiate(&mut here, text), instantiate(&mut there, text));
+    let function = there.invoke(theirs, "swap", &[Value::FuncRef(None)]).unwrap();
+    assert_eq!(there.invoke(theirs, "swap", &function).unwrap(), function);
+    for (instance, args) in [(ours, &function[..]), (theirs, &[Value::FuncRef(None)])] {
+        assert!(
+            here.invoke(instance, "swap", args).unwrap_err().to_string().contains("another store")
+        );
+    }
+}
+
+#[test]
 fn wrong_calls_are_refused() {
     let (mut store, instance) = client(|_, args| Ok(args.to_vec()));
     let mut message =

@@ -61,8 +61,12 @@ pub fn wast(compiler: &Compiler, files: &[PathBuf], out: &mut impl Write) -> Res
             Err(error) => report.failures.push(format!("{}: {error}", file.display())),
         }
     }
-    report.skipped.iter().try_for_each(|skip| writeln!(out, "skipped {skip}"))?;
-    report.failures.iter().try_for_each(|failure| writeln!(out, "{failure}"))?;
-    writeln!(out, "{report}")?;
-    Ok(if report.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let skips = report.skipped.iter().map(|skip| format!("skipped {skip}"));
+    let mut lines = skips.chain(report.failures.iter().cloned()).chain([report.to_string()]);
+    let printed = lines.try_for_each(|line| writeln!(out, "{line}"));
+    // A closed pipe must not turn a failure into a success.
+    if !report.failures.is_empty() {
+        return Ok(ExitCode::FAILURE);
+    }
+    Ok(printed.map(|()| ExitCode::SUCCESS)?)
 }

@@ -80,8 +80,7 @@ pub fn picture(
 ) -> Result<()> {
     let mut dot = Dot::new();
     for graph in graphs {
-        let cover = compiler.cover(module, graph)?;
-        dot.add_grouped(graph, cover.matches().map(|found| (found.rule().method(), found.nodes())));
+        dot.add_matches(graph, compiler.cover(module, graph)?.matches());
     }
     Ok(write!(out, "{dot}")?)
 }
