@@ -2,7 +2,7 @@
 
 use match_runtime::reflect::ReflectError;
 
-use crate::{BlockId, NodeId, RegionId};
+use crate::{BlockId, NodeId, RegionId, Type};
 
 /// Why a graph refused an operation. The graph is as it was.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -41,6 +41,18 @@ pub enum GraphError {
     /// The two are in different regions.
     #[error("{0} and {1} are in different regions")]
     DifferentRegions(NodeId, NodeId),
+    /// A rewrite gives a value of another type than it replaces.
+    #[error("the replacement is an {found}, but the value that it replaces is an {expected}")]
+    #[non_exhaustive]
+    WrongType {
+        /// The type of the old value.
+        expected: Type,
+        /// The type of the new value.
+        found: Type,
+    },
+    /// A rewrite would leave a block without its terminator, or put one in its middle.
+    #[error("a replacement ends in a terminator if it replaces one, and has none otherwise")]
+    WrongTerminator,
     /// The builder takes a new node's type from this value.
     #[error("the type of {0} is not known: give its node a field `ty: Type`, or use `push`")]
     UnknownType(NodeId),

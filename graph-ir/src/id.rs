@@ -58,4 +58,15 @@ id! {
     RegionId, "region "
 }
 
+impl NodeId {
+    /// The id of this node's result number `index`, if it has that many; 0 gives the node itself.
+    ///
+    /// This is for a node that a rewrite has only staged. Otherwise ask
+    /// [`Graph::results_of`](crate::Graph::results_of), which knows how many there are.
+    #[must_use]
+    pub fn result(self, index: usize) -> Self {
+        Self::from_index(self.index().saturating_add(index))
+    }
+}
+
 impl match_runtime::GraphId for NodeId {}

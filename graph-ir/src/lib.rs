@@ -19,7 +19,7 @@
 //! ```
 
 #![forbid(unsafe_code)]
-#![deny(missing_docs)]
+#![deny(missing_docs, missing_debug_implementations)]
 
 mod builder;
 mod compare;
@@ -39,7 +39,7 @@ mod verify;
 pub use builder::Builder;
 pub use dot::Dot;
 pub use error::GraphError;
-pub use graph::{Graph, GraphNode, Input, NodeRef};
+pub use graph::{Graph, GraphNode, Input, NewNode, NodeRef};
 pub use id::{BlockId, NodeId, RegionId};
 pub use interpret::{Interpreter, RunError};
 pub use lint::Conflict;

@@ -5,7 +5,7 @@ mod shorthand;
 
 use match_runtime::{Access, Effect};
 
-use crate::graph::{Place, regions_in};
+use crate::graph::regions_in;
 use crate::{BlockId, Graph, GraphError, GraphNode, NodeId, RegionId, Type};
 use intern::Interner;
 
@@ -80,7 +80,7 @@ impl Builder {
         let edges = node.schema().class().edges();
         let may_overwrite = edges.iter().any(|edge| edge.access() == Access::InPlace)
             || regions_in(&node).next().is_some();
-        let outcome = self.graph.insert(Place::end_of(self.block), Box::new(node));
+        let outcome = self.graph.append(self.block, node);
         if may_overwrite && self.graph.has_overwrites() {
             // The same inputs no longer mean the same result.
             self.interner.forget(&self.graph);

@@ -80,7 +80,9 @@ impl Graph {
         node: NodeId,
     ) -> impl Iterator<Item = (&'static Field, RegionId)> {
         let owner = self.data(node).filter(|data| data.owns_regions);
-        owner.into_iter().flat_map(|data| regions_in(&*data.node))
+        // A node that is being replaced may have lost some to its replacement.
+        let named = owner.into_iter().flat_map(|data| regions_in(&*data.node));
+        named.filter(move |&(_, region)| self.owner(region) == Some(node))
     }
 
     /// The positions of the inputs that become the parameters of the block or region in `target`.

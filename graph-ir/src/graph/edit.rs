@@ -74,12 +74,18 @@ impl Graph {
         self.require_value(old)?;
         self.require_value(new)?;
         self.require_same_region(old, new)?;
-        let spared = self.producer(new);
-        let is_redirected = |&index: &u32| Some(self.uses[index as usize].user) != spared;
-        for index in self.uses_of(old).filter(is_redirected).collect::<Vec<_>>() {
-            self.redirect_use(index, new);
-        }
+        self.redirect_all_uses(old, new);
         Ok(())
+    }
+
+    pub(super) fn redirect_all_uses(&mut self, old: NodeId, new: NodeId) {
+        let (spared, mut next) = (self.producer(new), self.first_use(old));
+        while let Some(index) = next {
+            next = self.next_use(index);
+            if Some(self.uses[index as usize].user) != spared {
+                self.redirect_use(index, new);
+            }
+        }
     }
 
     /// Changes an edge in all three places that hold it: the use lists, the record and the node.
@@ -134,8 +140,8 @@ impl Graph {
         self.predecessors.insert((second, first));
     }
 
-    fn require_same_region(&self, a: NodeId, b: NodeId) -> Result<(), GraphError> {
-        let is_same = self.region_of(a) == self.region_of(b);
+    pub(super) fn require_same_region(&self, a: NodeId, b: NodeId) -> Result<(), GraphError> {
+        let is_same = !self.has_regions() || self.region_of(a) == self.region_of(b);
         if is_same { Ok(()) } else { Err(GraphError::DifferentRegions(a, b)) }
     }
 }

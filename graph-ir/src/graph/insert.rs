@@ -13,7 +13,7 @@ use crate::{BlockId, GraphError, NodeId, RegionId, Type};
 impl Graph {
     /// Adds a node at the end of a block. Unlike a builder, this never reuses an equal node.
     pub fn append(&mut self, block: BlockId, node: impl GraphNode) -> Result<NodeId, GraphError> {
-        self.insert(Place::end_of(block), Box::new(node))
+        self.insert_at(Place::end_of(block), Box::new(node), None)
     }
 
     /// Adds a node right before `anchor`, in constant time.
@@ -22,7 +22,7 @@ impl Graph {
         anchor: NodeId,
         node: impl GraphNode,
     ) -> Result<NodeId, GraphError> {
-        self.insert(self.place_before(anchor)?, Box::new(node))
+        self.insert_at(self.place_before(anchor)?, Box::new(node), None)
     }
 
     /// Adds a block at the end of a region's layout.
@@ -94,14 +94,16 @@ impl Graph {
         }
     }
 
-    pub(crate) fn insert(
+    /// The node may take over the regions of `donor`.
+    pub(super) fn insert_at(
         &mut self,
         place: Place,
         mut node: BoxedNode,
+        donor: Option<NodeId>,
     ) -> Result<NodeId, GraphError> {
         let region = self.require_block(place.block)?;
         self.check_edges(&mut *node)?;
-        self.check_regions(&*node, region)?;
+        self.check_regions(&*node, region, donor)?;
         let id = self.reserve(Self::ids_needed(&*node))?;
         self.define(id, place, node);
         Ok(id)
@@ -123,7 +125,12 @@ impl Graph {
     }
 
     /// Refuses regions that a node in the region `host` cannot own.
-    fn check_regions(&self, node: &dyn Reflect, host: RegionId) -> Result<(), GraphError> {
+    fn check_regions(
+        &self,
+        node: &dyn Reflect,
+        host: RegionId,
+        donor: Option<NodeId>,
+    ) -> Result<(), GraphError> {
         let schema = node.schema();
         let mut claimed = Vec::new();
         for (index, field) in schema.class().fields().iter().enumerate() {
@@ -140,7 +147,8 @@ impl Graph {
         claimed.sort_unstable();
         for (index, &region) in claimed.iter().enumerate() {
             self.check_region(region)?;
-            let is_owned = self.owner(region).is_some() || region == self.root();
+            let is_owned = self.owner(region).is_some_and(|owner| Some(owner) != donor)
+                || region == self.root();
             if is_owned || Some(region) == outermost || claimed.get(index + 1) == Some(&region) {
                 return Err(GraphError::RegionTaken(region));
             }

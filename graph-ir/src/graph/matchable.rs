@@ -111,7 +111,7 @@ impl Ir for Graph {
 
     fn schedule(&self, schedule: &mut Schedule<NodeId>) {
         let root = self.root();
-        if self.regions.len() == 1 {
+        if !self.has_regions() {
             for &block in self.blocks(root) {
                 schedule.block(block.index());
                 schedule.parameters(self.parameters(block).iter().copied());

@@ -10,6 +10,7 @@ mod insert;
 mod matchable;
 mod query;
 mod remove;
+mod rewrite;
 mod uses;
 mod walk;
 
@@ -24,6 +25,7 @@ pub(crate) use conventions::{CONDITION, regions_in};
 pub use matchable::NodeRef;
 use matchable::Record;
 pub use query::Input;
+pub use rewrite::NewNode;
 use uses::{Use, UseList};
 pub(crate) use walk::{Step, Walk};
 
@@ -52,6 +54,8 @@ pub struct Graph {
     labels: BTreeMap<NodeId, String>,
     /// Whether any node ever wrote an input in place.
     has_overwrites: bool,
+    /// The root of a rewrite that may yet be taken back.
+    replacing: Option<NodeId>,
 }
 
 struct ValueData {
@@ -138,6 +142,7 @@ impl Graph {
             predecessors: BTreeSet::new(),
             labels: BTreeMap::new(),
             has_overwrites: false,
+            replacing: None,
         }
     }
 
@@ -160,6 +165,11 @@ impl Graph {
             Definition::Node(data) => Some(data),
             _ => None,
         }
+    }
+
+    /// False only if the root is the one region.
+    fn has_regions(&self) -> bool {
+        self.regions.len() > 1
     }
 
     fn block_data(&self, block: BlockId) -> Option<&BlockData> {

@@ -8,7 +8,7 @@ use crate::{GraphError, NodeId};
 impl Graph {
     /// Removes a node whose results are unused, with its regions.
     ///
-    /// Whatever was before it, by an ordering edge or as an input, stays before whatever an
+    /// Whatever was before it, by an ordering edge or as an input that is no constant, stays before whatever an
     /// ordering edge kept after it.
     pub fn remove(&mut self, node: NodeId) -> Result<(), GraphError> {
         self.require_node(node)?;
@@ -63,11 +63,17 @@ impl Graph {
     }
 
     fn bridge_orderings(&mut self, node: NodeId) {
-        let seconds: Vec<NodeId> = self.ordered_after(node).collect();
-        if seconds.is_empty() {
+        if self.successors.is_empty() {
             return;
         }
-        for first in self.dependencies(node).collect::<Vec<_>>() {
+        let seconds: Vec<NodeId> = self.ordered_after(node).collect();
+        // A constant has no place in time, and an edge would only keep it from being folded.
+        let is_placed = |&first: &NodeId| {
+            self.effect(first) != Effect::Pure || self.dependencies(first).next().is_some()
+        };
+        let producers =
+            self.inputs(node).filter_map(|input| self.producer(input)).filter(is_placed);
+        for first in self.ordered_before(node).chain(producers).collect::<Vec<_>>() {
             seconds.iter().for_each(|&second| self.add_ordering(first, second));
         }
     }

@@ -36,9 +36,15 @@ impl Graph {
 
     /// The arena indices of the uses of `value`, the latest first.
     pub(super) fn uses_of(&self, value: NodeId) -> impl Iterator<Item = u32> {
-        let present = |index: u32| (index != END).then_some(index);
-        let first = self.values.get(value.index()).and_then(|data| present(data.uses.first));
-        std::iter::successors(first, move |&index| present(self.uses[index as usize].next))
+        std::iter::successors(self.first_use(value), |&index| self.next_use(index))
+    }
+
+    pub(super) fn first_use(&self, value: NodeId) -> Option<u32> {
+        Some(self.values.get(value.index())?.uses.first).filter(|&index| index != END)
+    }
+
+    pub(super) fn next_use(&self, index: u32) -> Option<u32> {
+        Some(self.uses[index as usize].next).filter(|&index| index != END)
     }
 
     /// The index that the next use gets, if there is room for `count` more.

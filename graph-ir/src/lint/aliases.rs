@@ -155,7 +155,7 @@ impl<'g> Aliases<'g> {
             }
             for (index, value) in exits {
                 if index < graph.results_of(node).len() {
-                    self.merge(NodeId::from_index(node.index() + index), value);
+                    self.merge(node.result(index), value);
                 }
             }
         }

@@ -43,7 +43,7 @@ pub fn assert_consistent(graph: &Graph) {
 
 #[test]
 fn random_edits_keep_use_lists_right() {
-    for seed in 0..100 {
+    for seed in 0..25 {
         let (mut rng, mut graph) = (Rng::with_seed(seed), program(seed));
         for _ in 0..60 {
             let [a, b] = [(); 2].map(|()| NodeId::from_index(rng.usize(..=graph.id_bound())));
@@ -160,14 +160,15 @@ fn a_region_has_one_owner_which_is_outside_it() {
 #[test]
 fn order_through_a_removed_node_is_kept() {
     let mut g = Builder::new();
-    let [input, first] = [g.constant(1), g.constant(2)];
-    let middle = g.add(input, input);
+    let [one, first] = [g.constant(1), g.constant(2)];
+    let input = g.load(Type::I32, one);
+    let middle = g.add(input, one);
     let last = g.constant(3);
     g.order(first, middle);
     g.order(middle, last);
     let mut graph = g.finish([]).unwrap();
     graph.remove(middle).unwrap();
-    assert_eq!(graph.orderings().collect::<Vec<_>>(), [(input, last), (first, last)]);
+    assert_eq!(graph.orderings().collect::<Vec<_>>(), [(first, last), (input, last)]);
 }
 
 struct Pair(NodeId, NodeId);

@@ -1,9 +1,11 @@
 //! Large graphs on a small stack. Any recursion as deep as the graph, or any quadratic step, shows.
 
 use graph_ir::nodes::*;
-use graph_ir::{Builder, Graph, Interpreter, Type, Value};
+use graph_ir::{Builder, Graph, Interpreter, NodeId, Type, Value};
+use match_runtime::{Backend, match_backend, match_rule, match_rules};
 
-use crate::tensors::*;
+use crate::simplify::Simplify;
+use crate::tensors::{ReadNode, UpdateNode, ViewNode};
 
 const SIZE: usize = 100_000;
 
@@ -13,6 +15,55 @@ fn on_small_stack(test: impl FnOnce() + Send + 'static) {
 
 fn run(graph: &Graph, argument: i32) -> Vec<Value> {
     Interpreter::new(Vec::new()).run(graph, &[argument.into()]).unwrap()
+}
+
+/// Counts the instructions of a chain of adds that feeds an address.
+struct Counter(usize);
+
+#[match_backend]
+impl Backend for Counter {
+    type Ir = Graph;
+    type Value = usize;
+
+    fn parameter(&mut self, _: &Graph, _: NodeId) -> Option<usize> {
+        Some(0)
+    }
+}
+
+#[match_rules]
+impl Counter {
+    #[match_rule("(Add x Const)")]
+    #[match_rule("(Load x)")]
+    fn instruction(&mut self, x: usize) -> usize {
+        self.0 += 1;
+        x + 1
+    }
+}
+
+#[test]
+fn a_chain_of_adds_goes_through_every_stage() {
+    on_small_stack(|| {
+        let mut g = Builder::new();
+        let (x, one) = (g.parameter(Type::I32), g.constant(1));
+        let sum = (0..SIZE).fold(x, |sum, _| g.add(sum, one));
+        let loaded = g.load(Type::I32, sum);
+        let graph = g.finish([loaded]).unwrap();
+
+        let mut counter = Counter(0);
+        let depths = Counter::rules().unwrap().lower(&graph, &mut counter).unwrap();
+        assert_eq!((depths, counter.0), (vec![SIZE + 1], SIZE + 1));
+
+        let parsed = Graph::parse(&graph.to_text(80).unwrap()).unwrap();
+        let mut copy = parsed.try_clone().unwrap();
+        assert!(copy.same_as(&graph).unwrap());
+        assert_eq!(copy.verify(), Ok(()));
+
+        Simplify::rules().unwrap().rewrite(&mut copy, &mut Simplify).unwrap();
+        assert_eq!(copy.node_count(), 3);
+        let loaded =
+            Interpreter::new(vec![0, 7, 0, 0, 0]).run(&copy, &[Value::I32(1 - SIZE as i32)]);
+        assert_eq!(loaded, Ok(vec![Value::I32(7)]));
+    });
 }
 
 #[test]
