@@ -71,6 +71,7 @@ fn deeply_nested_regions() {
     on_small_stack(|| {
         let mut graph = crate::text::nested_regions(SIZE / 5);
         assert!(graph.try_clone().unwrap().same_as(&graph).unwrap());
+        Simplify::rules().unwrap().rewrite(&mut graph, &mut Simplify).unwrap();
         assert_eq!(run(&graph, 7), [Value::I32(7)]);
         assert_eq!(graph.to_dot().matches("Invoke").count(), SIZE / 5);
         graph.set_results(graph.root(), &[]).unwrap();
