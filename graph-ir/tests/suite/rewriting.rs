@@ -79,6 +79,22 @@ fn an_old_value_that_replaces_a_node_keeps_its_place_in_the_order() {
     assert_eq!(graph.label(value), Some("sum"));
 }
 
+#[test]
+fn an_inherited_edge_never_points_backwards() {
+    let mut g = Builder::new();
+    let (p, zero, three) = (g.parameter(Type::I32), g.constant(0), g.constant(3));
+    let shared = g.add(p, three);
+    let first = g.add(shared, zero);
+    let second = g.store(p, first);
+    g.order(first, second);
+    // By the time that this covers `shared`, that has inherited the edge to `second`.
+    let later = g.add(shared, three);
+    let mut graph = g.finish([later]).unwrap();
+    Simplify::rules().unwrap().rewrite(&mut graph, &mut Simplify).unwrap();
+    assert_eq!(graph.verify(), Ok(()));
+    assert!(graph.orderings().eq([(shared, second)]));
+}
+
 fn names(graph: &Graph) -> Vec<&'static str> {
     graph.all_nodes().map(|id| graph.class(id).unwrap().name()).collect()
 }
