@@ -51,7 +51,7 @@ impl dyn Reflect {
         })
     }
 
-    /// One of [`items`](Self::items), to change.
+    /// One of the `items`, to change.
     pub fn item_mut<T: Any>(&mut self, field: usize, index: usize) -> Option<&mut T> {
         let ty = self.schema().field_type(field).ok()?;
         (ty.items.get_mut)(self.field_mut(field)?, index)?.downcast_mut()
@@ -80,7 +80,7 @@ impl dyn Reflect {
         }
     }
 
-    /// Hashes a field, in agreement with [`same_field`](Self::same_field).
+    /// Hashes a field, in agreement with `same_field`.
     pub fn hash_field(&self, field: usize, mut state: &mut dyn Hasher) -> Result<(), ReflectError> {
         let (value, ty) = self.typed_field(field)?;
         match (ty.hash, ty.data) {
