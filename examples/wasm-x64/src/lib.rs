@@ -1,6 +1,5 @@
 //! A small WebAssembly compiler for x86-64, whose instructions all come from `#[match_rule]`
 //! methods. They are in `src/rules`.
-#![doc = include_str!("../../../docs/wasm-x64.md")]
 #![deny(unsafe_code, missing_docs)]
 
 mod compiler;
@@ -14,6 +13,10 @@ mod script;
 mod service;
 mod trap;
 pub mod x64;
+
+#[cfg(all(doctest, target_arch = "x86_64", target_os = "linux"))]
+#[doc = include_str!("../../../docs/wasm-x64.md")]
+struct Manual;
 
 pub use compiler::Compiler;
 pub use error::Error;

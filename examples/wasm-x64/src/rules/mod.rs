@@ -1,8 +1,9 @@
 //! The back end. Every instruction comes from a rule in one of these files.
 //!
 //! Start with `backend`, then `operands` and `integer`. A rule's `cost` is the number of
-//! instructions that it emits, and is 1 where none is given. The upper half of the register of
-//! an `i32` is always zero.
+//! instructions that it emits, and is 1 where none is given. The cheapest cover may choose any
+//! rule that matches, so each is right on its own and `priority` is only a preference. The upper
+//! half of the register of an `i32` is always zero.
 
 mod address;
 mod backend;

@@ -1,7 +1,5 @@
 //! Takes the place of `native.rs` where code cannot run: nothing here can be constructed.
 
-use std::cell::Cell;
-
 use super::transfer::Transfer;
 use crate::error::Error;
 
@@ -44,7 +42,7 @@ impl Stack {
         refusal()
     }
 
-    pub fn describe(&self, _: &[Cell<u64>]) {
+    pub fn addresses(&self) -> [u64; 3] {
         match *self {}
     }
 

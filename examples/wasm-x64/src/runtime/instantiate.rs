@@ -43,7 +43,11 @@ pub fn instantiate(
     let layout = Layout::of(module);
     let words = layout.functions + module.functions.len() + Service::ALL.len();
     let context: Rc<[Cell<u64>]> = vec![Cell::new(0); words].into();
-    stack.describe(&context);
+    for (word, address) in
+        [context::STACK_LIMIT, context::EXIT, context::RAISE].into_iter().zip(stack.addresses())
+    {
+        context[word].set(address);
+    }
     let id = state.instances.len();
     state.instances.push(InstanceState { context, ..InstanceState::default() });
 

@@ -107,11 +107,10 @@ impl Stack {
         Ok(Self(mapping))
     }
 
-    /// Fills in the words of a context that concern the stack and traps.
-    pub fn describe(&self, words: &[Cell<u64>]) {
-        words[context::STACK_LIMIT].set(self.0.address() + Self::MARGIN);
-        words[context::EXIT].set(self.0.address() + Self::BYTES as u64 - 8);
-        words[context::RAISE].set(raise as *const () as u64);
+    /// A context's `STACK_LIMIT`, `EXIT` and `RAISE`.
+    pub fn addresses(&self) -> [u64; 3] {
+        let start = self.0.address();
+        [start + Self::MARGIN, start + Self::BYTES as u64 - 8, raise as *const () as u64]
     }
 
     /// The words of the outermost call. They lie right below the saved stack pointer.
