@@ -83,6 +83,18 @@ impl X64<'_> {
         Boolean(x.0)
     }
 
+    // C and Rust compilers narrow and negate a `bool` like this.
+
+    #[match_rule("(And x Const{value: 1})", cost = 0)]
+    fn same_boolean(&mut self, x: Boolean) -> Boolean {
+        x
+    }
+
+    #[match_rule("(Xor x Const{value: 1})", cost = 0)]
+    fn opposite_boolean(&mut self, x: Boolean) -> Boolean {
+        Boolean(x.0.negated())
+    }
+
     /// `Cmp` has a mirror, so `5 < x` arrives here as `x > 5`.
     #[match_rule("(Cmp x y)", duplicate)]
     fn compare(&mut self, root: &CmpNode, x: RegMem, y: RegImm) -> Boolean {

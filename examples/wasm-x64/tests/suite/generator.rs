@@ -87,6 +87,7 @@ const INTEGER_TESTS: &[&str] = &[
     "(T.eqz (T.and <T> <k>))",
     "(T.eqz (T.and (T.load<8|16>_<s|u> <at>) <k>))",
     "(i32.eqz <test>)",
+    "(i32.<and|xor> <test> (i32.const 1))",
     "(local.tee $i32_0 <test>)",
     "<i32>",
 ];
