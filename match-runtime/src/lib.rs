@@ -7,6 +7,7 @@
 extern crate self as match_runtime;
 
 mod backend;
+mod check;
 mod coverage;
 mod ir;
 mod lower;
@@ -26,6 +27,7 @@ mod safety;
 pub mod __private;
 
 pub use backend::{Backend, Handle, Operand};
+pub use check::{Finding, FindingKind, Findings};
 pub use coverage::Coverage;
 pub use ir::{Ir, Schedule};
 pub use lower::{Cover, Explanation, LowerError, Outcome, Strategy, Trial};

@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::{PoisonError, RwLock};
 
 use crate::backend::{Backend, Declared, Entry, IdOf};
+use crate::check::Findings;
 use crate::coverage::Coverage;
 use crate::lower::{Cover, Explanation, Lowered, Pool, Selector, Strategy};
 use crate::matcher::Match;
@@ -162,6 +163,16 @@ impl<B: Backend + ?Sized> RuleSet<B> {
     /// The rules by `priority`, then by the size of their patterns, inheritance and source order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &'static Rule> + use<B> {
         self.shared.compiled.rules.iter()
+    }
+
+    /// Looks for mistakes in the rules. It is meant for a unit test, which asserts that there are
+    /// none: `assert!(findings.is_empty(), "{findings}")`.
+    ///
+    /// [`FindingKind`](crate::FindingKind) lists what it finds. It goes by this set's strategy, and
+    /// never looks into a guard. A rule that loses by source order is reported once, with the first
+    /// rule that beats it. A backend with a fallback, or a rewriter, needs no unconditional rules.
+    pub fn check(&self) -> Findings {
+        Findings::new(&self.shared.compiled.rules, self.strategy, B::HAS_FALLBACK)
     }
 
     /// An empty count of how often each rule fires.

@@ -136,6 +136,11 @@ pub(crate) struct Input<Id> {
 }
 
 impl Rule {
+    /// Where the values that a match lowers are, and as what it takes them.
+    pub(crate) fn needs(&self) -> impl Iterator<Item = (&Source, Goal)> {
+        self.needs.iter().map(|need| (&need.source, need.goal))
+    }
+
     /// Calls `visit` with what a match lowers. Operands come in pattern order.
     #[inline]
     pub(crate) fn for_each_input<I: Ir>(

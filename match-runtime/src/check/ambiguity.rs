@@ -1,0 +1,160 @@
+//! Searches for a graph on which two unguarded rules tie for first place.
+//!
+//! The search starts from the graphs that both patterns match, and grows the nodes that their
+//! operands could cover. Each graph is then judged by a [`Contest`], so a tie that a third rule
+//! settles, or that fold safety prevents, is no finding.
+
+use std::collections::VecDeque;
+
+use super::contest::{Contest, Request};
+use super::embed::{Answer, Fuel};
+use super::finding::{Detail, Finding};
+use super::grammar::{Grammar, Production};
+use super::sketch::{ROOT, Sketch, Split};
+use crate::lower::Strategy;
+use crate::node::{Effect, NodeClass};
+use crate::rule::{Goal, Rule};
+
+/// How many graphs are tried for one pair of rules.
+const MAX_GRAPHS: usize = 200;
+
+/// The first of the `contenders` that beats `rule` by source order alone.
+pub(super) fn find(
+    grammar: &Grammar,
+    rule: &'static Rule,
+    contenders: &[bool],
+    strategy: Strategy,
+) -> Option<Finding> {
+    let loser = grammar.production(rule)?;
+    let start = Sketch::of(loser)?;
+    let rivals = if rule.is_conversion() {
+        grammar.unguarded_for(rule.goal).collect()
+    } else {
+        grammar.unguarded_at(rule.goal, &loser.cases[0])
+    };
+    let mut rivals = rivals.into_iter().filter(|rival| contenders[rival.rule.index]);
+    rivals.find_map(|winner| {
+        may_tie(grammar, winner.rule, rule, strategy).then_some(())?;
+        let pair = Pair { grammar, rules: [winner, loser], fuel: Fuel::new() };
+        let witness = pair.search(&start)?.to_string();
+        Some(Finding { detail: Detail::Ambiguous { witness }, rules: vec![winner.rule, rule] })
+    })
+}
+
+fn may_tie(grammar: &Grammar, winner: &Rule, loser: &Rule, strategy: Strategy) -> bool {
+    let reaches = |a: &Rule, b: &Rule| a.pattern.size >= b.pattern.size || grammar.may_grow(a);
+    winner.rank < loser.rank
+        && (winner.priority(), winner.inheritance) == (loser.priority(), loser.inheritance)
+        && (strategy != Strategy::Cheapest || winner.declaration.cost == loser.declaration.cost)
+        && reaches(winner, loser)
+        && reaches(loser, winner)
+}
+
+struct Pair<'a> {
+    grammar: &'a Grammar,
+    /// The winner and the loser.
+    rules: [&'a Production; 2],
+    fuel: Fuel,
+}
+
+impl Pair<'_> {
+    fn search(&self, loser: &Sketch) -> Option<Sketch> {
+        let mut queue = VecDeque::from(loser.impose(self.rules[0], ROOT, &self.fuel));
+        for _ in 0..MAX_GRAPHS {
+            let mut sketch = queue.pop_front().filter(|_| !self.fuel.is_spent())?;
+            // All choices of class but the first wait, so that each step ends in a graph.
+            while let Some(node) = undecided(&sketch) {
+                let mut parts = sketch.split(&Split::Cases(node)).into_iter();
+                sketch = parts.next()?;
+                queue.extend(parts);
+            }
+            sketch.make_whole();
+            let mut contest = Contest::new(self.grammar, &sketch, &self.fuel);
+            let mut asked = Vec::new();
+            match self.ties(&mut contest, &sketch, &mut asked) {
+                Ok(true) if !contest.is_unsure && !self.fuel.is_spent() => return Some(sketch),
+                Ok(_) if queue.len() < MAX_GRAPHS => queue.extend(self.grown(&sketch, &asked)),
+                Ok(_) => {}
+                Err(split) => {
+                    sketch.split(&split).into_iter().rev().for_each(|part| queue.push_front(part));
+                }
+            }
+        }
+        None
+    }
+
+    /// Leaves in `asked` the operands that could make the two rules tie.
+    fn ties(
+        &self,
+        contest: &mut Contest,
+        sketch: &Sketch,
+        asked: &mut Vec<(usize, Goal)>,
+    ) -> Answer {
+        let [winner, loser] = self.rules.map(|production| production.rule);
+        let request = Request::root(winner.goal, self.consumer());
+        let first = contest.try_rule(self.rules[0], request)?.map(|found| found.merit());
+        let second = contest.try_rule(self.rules[1], request)?.map(|found| found.merit());
+        *asked = std::mem::take(&mut contest.asked);
+        let (Some(merit), Some(results)) =
+            (first.filter(|_| first == second), self.results(sketch))
+        else {
+            return Ok(false);
+        };
+        for other in self.grammar.unguarded_at(winner.goal, &sketch.vertices[ROOT].cases) {
+            let is_third = other.rule.index != winner.index && other.rule.index != loser.index;
+            if is_third
+                && other.rule.priority() >= winner.priority()
+                && other.rule.results >= results
+                && contest.try_rule(other, request)?.is_some_and(|found| found.merit() > merit)
+            {
+                asked.clear();
+                return Ok(false);
+            }
+        }
+        Ok(effects_can_all_sink(sketch))
+    }
+
+    /// A consumer that both rules serve, if either asks for one.
+    fn consumer(&self) -> Option<&'static NodeClass> {
+        let mut named = self.rules.iter().filter_map(|p| p.rule.consumers()).flatten();
+        named.find(|&class| self.rules.iter().all(|p| p.rule.serves(Some(class))))
+    }
+
+    /// The most results that both rules can give, or `None` if the root is then never lowered.
+    fn results(&self, sketch: &Sketch) -> Option<usize> {
+        let [winner, loser] = self.rules.map(|production| production.rule);
+        if winner.goal != Goal::VALUE {
+            return Some(1);
+        }
+        let class = sketch.vertices[ROOT].classes().next()?;
+        let results = winner.results.min(loser.results).min(class.results().unwrap_or(usize::MAX));
+        (results > 0 || class.effect() != Effect::Pure).then_some(results)
+    }
+
+    /// The sketch with one more operand pattern in place of a parameter.
+    fn grown(&self, sketch: &Sketch, asked: &[(usize, Goal)]) -> Vec<Sketch> {
+        let mut grown = Vec::new();
+        for &(vertex, goal) in asked {
+            if sketch.vertices[vertex].cases.is_empty() {
+                let producers =
+                    self.grammar.unguarded_for(goal).filter(|p| !p.rule.is_conversion());
+                grown.extend(
+                    producers.flat_map(|producer| sketch.impose(producer, vertex, &self.fuel)),
+                );
+            }
+        }
+        grown
+    }
+}
+
+fn undecided(sketch: &Sketch) -> Option<usize> {
+    sketch.nodes().find(|&node| sketch.vertices[node].cases.len() > 1)
+}
+
+/// A write beside another effect blocks the fold of whichever is scheduled first.
+fn effects_can_all_sink(sketch: &Sketch) -> bool {
+    let inner = sketch.nodes().filter(|&node| node != ROOT);
+    let effects = inner.map(|node| sketch.vertices[node].cases[0].class.effect());
+    let effects: Vec<_> = effects.filter(|&effect| effect != Effect::Pure).collect();
+    effects.len() < 2 || !effects.contains(&Effect::Writes)
+}

@@ -1,0 +1,135 @@
+//! One mistake in a rule set, and how it reads.
+
+use std::fmt;
+
+use crate::node::NodeClass;
+use crate::rule::Rule;
+
+/// How many rules a finding prints.
+const MAX_LISTED: usize = 8;
+
+/// The kinds of [`Finding`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FindingKind {
+    /// The first rule never fires, because one of the others is preferred wherever it applies.
+    Shadowed,
+    /// Source order alone makes the first rule win over the second on some graph.
+    Ambiguous,
+    /// Some nodes of a type may have no rule. The rules are those that lower the type at times.
+    NoUnconditionalRule,
+    /// Nothing can build an operand type. The rules are those that take it.
+    UnproducedOperand,
+}
+
+/// One thing that [`RuleSet::check`](crate::RuleSet::check) found.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub(super) detail: Detail,
+    pub(super) rules: Vec<&'static Rule>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Detail {
+    Shadowed,
+    Ambiguous { witness: String },
+    NoUnconditionalRule(&'static NodeClass),
+    UnproducedOperand(&'static str),
+}
+
+impl Finding {
+    /// What is wrong.
+    pub fn kind(&self) -> FindingKind {
+        match self.detail {
+            Detail::Shadowed => FindingKind::Shadowed,
+            Detail::Ambiguous { .. } => FindingKind::Ambiguous,
+            Detail::NoUnconditionalRule(_) => FindingKind::NoUnconditionalRule,
+            Detail::UnproducedOperand(_) => FindingKind::UnproducedOperand,
+        }
+    }
+
+    /// The rules involved. [`FindingKind`] says which they are.
+    pub fn rules(&self) -> &[&'static Rule] {
+        &self.rules
+    }
+
+    /// For an ambiguity, a small graph that both rules match, written like a pattern.
+    pub fn witness(&self) -> Option<&str> {
+        if let Detail::Ambiguous { witness } = &self.detail { Some(witness) } else { None }
+    }
+
+    /// The node type that has no unconditional rule.
+    pub fn class(&self) -> Option<&'static NodeClass> {
+        if let Detail::NoUnconditionalRule(class) = self.detail { Some(class) } else { None }
+    }
+
+    /// The name of the operand type that nothing builds.
+    pub fn operand_type(&self) -> Option<&'static str> {
+        if let Detail::UnproducedOperand(name) = self.detail { Some(name) } else { None }
+    }
+
+    fn headline(&self) -> String {
+        match (&self.detail, self.rules.as_slice()) {
+            (Detail::Shadowed, _) => format!("`{}` can never fire", self.rules[0].method()),
+            (Detail::Ambiguous { witness }, _) => {
+                format!("source order alone chooses between two rules that match {witness}")
+            }
+            (Detail::NoUnconditionalRule(class), []) => format!("`{}` has no rule", class.name()),
+            (Detail::NoUnconditionalRule(class), _) => {
+                format!("`{}` has no unconditional rule", class.name())
+            }
+            (Detail::UnproducedOperand(name), _) => {
+                format!("nothing produces the operand type `{name}`")
+            }
+        }
+    }
+
+    /// What the first rule is to the finding, and what the others are.
+    fn roles(&self) -> [&'static str; 2] {
+        match self.detail {
+            Detail::Shadowed => ["the rule", "shadowed by"],
+            Detail::Ambiguous { .. } => ["chosen", "passed over"],
+            Detail::NoUnconditionalRule(_) => ["may not apply"; 2],
+            Detail::UnproducedOperand(_) => ["taken by"; 2],
+        }
+    }
+
+    fn help(&self) -> String {
+        match self.detail {
+            Detail::Shadowed => "remove it, raise its `priority`, guard what shadows it, or mark \
+                                 it `allow(shadowed)`"
+                .to_owned(),
+            Detail::Ambiguous { .. } => "give one a higher `priority`, add a rule for this graph, \
+                                         or mark either `allow(ambiguous)`"
+                .to_owned(),
+            Detail::NoUnconditionalRule(class) => format!(
+                "add an unguarded rule that covers this node alone and returns all its results; \
+                 if no case is left out, call `.allow_partial::<{}Node>()` on the findings",
+                class.name()
+            ),
+            Detail::UnproducedOperand(name) => {
+                format!("add a rule that returns `{name}` without taking one")
+            }
+        }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.headline())?;
+        for (index, rule) in self.rules.iter().take(MAX_LISTED).enumerate() {
+            write!(f, "  {}: {rule}", self.roles()[index.min(1)])?;
+            if rule.priority() != 0 {
+                write!(f, ", priority {}", rule.priority())?;
+            }
+            if let Some(guard) = rule.guard() {
+                write!(f, ", when {guard}")?;
+            }
+            writeln!(f)?;
+        }
+        if self.rules.len() > MAX_LISTED {
+            writeln!(f, "  and {} more", self.rules.len() - MAX_LISTED)?;
+        }
+        write!(f, "  help: {}", self.help())
+    }
+}

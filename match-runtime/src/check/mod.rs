@@ -1,0 +1,153 @@
+//! Finds mistakes in a rule set without a graph to lower.
+//!
+//! # Contract
+//!
+//! A rule is called shadowed, or two rules ambiguous, only on proof. What cannot be decided gives
+//! no finding: a guard, the mirror of a condition, a field pattern that is more than literals,
+//! paths and ranges, or a search that runs out of [`Fuel`](embed::Fuel).
+//!
+//! All questions are asked of a [`Sketch`](sketch::Sketch), which stands for a set of graphs. Where
+//! a rule matches only a part of that set, the sketch is split and each part is asked again.
+
+mod ambiguity;
+mod case;
+mod contest;
+mod coverage;
+mod embed;
+mod finding;
+mod footprint;
+mod grammar;
+mod impose;
+mod shadow;
+mod sketch;
+mod values;
+mod witness;
+
+use std::fmt;
+
+pub use finding::{Finding, FindingKind};
+
+use crate::lower::Strategy;
+use crate::node::{NodeClass, NodeType};
+use crate::rule::Rule;
+use grammar::Grammar;
+
+/// What [`RuleSet::check`](crate::RuleSet::check) found. It prints one paragraph for each finding.
+#[derive(Clone)]
+#[must_use = "assert that it is empty"]
+pub struct Findings {
+    findings: Vec<Finding>,
+    rules: &'static [Rule],
+    /// The classes that are judged or allowed, or `None` if no class needs a rule.
+    settled: Option<Vec<&'static NodeClass>>,
+}
+
+impl Findings {
+    pub(crate) fn new(rules: &'static [Rule], strategy: Strategy, has_fallback: bool) -> Self {
+        let grammar = Grammar::new(rules);
+        let mut findings = Vec::new();
+        let mut contenders = vec![false; rules.len()];
+        for rule in rules {
+            match shadow::find(&grammar, rule, strategy) {
+                Some(_) if rule.allows("shadowed") => {}
+                Some(finding) => findings.push(finding),
+                None => {
+                    contenders[rule.index] = rule.guard().is_none() && !rule.allows("ambiguous")
+                }
+            }
+        }
+        let losers = rules.iter().filter(|rule| contenders[rule.index]);
+        findings.extend(
+            losers.filter_map(|rule| ambiguity::find(&grammar, rule, &contenders, strategy)),
+        );
+        findings.extend(coverage::unproduced_operands(&grammar));
+
+        let rewrites = rules.iter().any(|rule| rule.signature.takes_patch);
+        let settled = (!has_fallback && !rewrites).then(Vec::new);
+        let named =
+            rules.iter().flat_map(|rule| &rule.pattern.steps).flat_map(|step| &step.classes);
+        Self { findings, rules, settled }.judge(&grammar, named.copied())
+    }
+
+    /// Also demands an unconditional rule for each of `classes`, whether or not a pattern names it.
+    ///
+    /// [`NodeType::classes`] lists those of a group, and
+    /// [`Schema::all`](crate::reflect::Schema::all) all that are linked.
+    pub fn with_classes(self, classes: impl IntoIterator<Item = &'static NodeClass>) -> Self {
+        let grammar = Grammar::new(self.rules);
+        self.judge(&grammar, classes)
+    }
+
+    /// Lets the node type or group `T` go without an unconditional rule.
+    ///
+    /// Use it where guards, or field patterns on an enum, leave no case out between them.
+    pub fn allow_partial<T: NodeType>(mut self) -> Self {
+        self.findings
+            .retain(|finding| !finding.class().is_some_and(|class| T::KINDS.contains(class)));
+        if let Some(settled) = &mut self.settled {
+            settled.extend(T::classes());
+        }
+        self
+    }
+
+    /// Whether nothing was found.
+    pub fn is_empty(&self) -> bool {
+        self.findings.is_empty()
+    }
+
+    /// The number of findings.
+    pub fn len(&self) -> usize {
+        self.findings.len()
+    }
+
+    /// The findings, grouped by kind.
+    pub fn iter(&self) -> std::slice::Iter<'_, Finding> {
+        self.findings.iter()
+    }
+
+    fn judge(
+        mut self,
+        grammar: &Grammar,
+        classes: impl IntoIterator<Item = &'static NodeClass>,
+    ) -> Self {
+        let Some(settled) = &mut self.settled else { return self };
+        for class in classes {
+            if !settled.contains(&class) {
+                settled.push(class);
+                self.findings.extend(coverage::lacks_unconditional_rule(grammar, class));
+            }
+        }
+        self
+    }
+}
+
+impl Rule {
+    fn allows(&self, finding: &str) -> bool {
+        self.declaration.allow.contains(&finding)
+    }
+}
+
+impl<'a> IntoIterator for &'a Findings {
+    type Item = &'a Finding;
+    type IntoIter = std::slice::Iter<'a, Finding>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl fmt::Display for Findings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_empty() {
+            return f.write_str("no findings");
+        }
+        let paragraphs: Vec<_> = self.iter().map(Finding::to_string).collect();
+        f.write_str(&paragraphs.join("\n\n"))
+    }
+}
+
+impl fmt::Debug for Findings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self).finish()
+    }
+}
