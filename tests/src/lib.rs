@@ -1,4 +1,6 @@
-//! Runs the examples in the README and the manual.
+//! What the tests share, and the examples in the README and the manual.
+
+pub mod toy;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]

@@ -1,0 +1,10 @@
+//! Holds the library to naive oracles, on seeded rule sets and graphs.
+
+mod case;
+mod grow;
+mod machine;
+mod matching;
+mod oracle;
+mod program;
+mod rules;
+mod selection;

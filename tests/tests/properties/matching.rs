@@ -1,0 +1,87 @@
+//! The automaton finds what the naive matcher finds.
+
+use std::cmp::Reverse;
+use std::sync::Barrier;
+
+use fastrand::Rng;
+use match_tests::toy::Id;
+
+use crate::case::{Case, Cases};
+use crate::grow::{self, Shape};
+use crate::oracle::matcher::{Summary, bindings};
+use crate::rules::Rules;
+use crate::rules::spec::Type;
+
+const CASES: Cases = Cases {
+    sets: 120,
+    graphs: 10,
+    most_rules: 60,
+    shape: Shape::Dag,
+    graph_size: 24,
+    budget: None,
+};
+
+fn distinct(summaries: impl IntoIterator<Item = Summary>) -> Vec<Summary> {
+    let mut distinct = Vec::new();
+    for summary in summaries {
+        if !distinct.contains(&summary) {
+            distinct.push(summary);
+        }
+    }
+    distinct
+}
+
+/// Returns the number of matches.
+fn agrees_with_the_naive_matcher(Case { rules, compiled, program, machine }: &Case<'_>) -> usize {
+    let specs = rules.specs.iter().filter(|spec| !spec.pattern.head.is_empty());
+    let specs: Vec<_> = specs.filter(|spec| spec.returns == Type::Value).collect();
+    let mut count = 0;
+    for id in program.places().flat_map(|place| [Id::at(place), Id::at(place).second()]) {
+        let mut naive: Vec<_> = specs.iter().flat_map(|spec| bindings(program, spec, id)).collect();
+        naive.sort_by_key(|found| {
+            (Reverse((found.spec.priority, found.covered().count())), found.spec.number)
+        });
+        let naive = distinct(naive.iter().map(|found| found.summary(program)));
+        let best = compiled.best_match(&program.graph, machine, id);
+        assert_eq!(best.as_ref().map(Summary::of).as_ref(), naive.first(), "at {id:?}");
+        let all = compiled.all_matches(&program.graph, machine, id);
+        assert_eq!(distinct(all.iter().map(Summary::of)), naive, "at {id:?}");
+        count += naive.len();
+    }
+    count
+}
+
+#[test]
+fn the_automaton_agrees_with_the_naive_matcher() {
+    assert!(CASES.check(agrees_with_the_naive_matcher) > 100.0);
+}
+
+#[test]
+fn the_state_budget_changes_no_result() {
+    for budget in [0, 60, 400].map(Some) {
+        assert!(Cases { sets: 20, budget, ..CASES }.check(agrees_with_the_naive_matcher) > 100.0);
+    }
+}
+
+#[test]
+fn two_threads_build_one_automaton() {
+    for seed in 0..16 {
+        let rules = Rules::new(seed, &mut Rng::with_seed(seed), 100);
+        let (compiled, start) = (rules.compile((seed % 3 == 0).then_some(2000)), Barrier::new(2));
+        let run = || {
+            // The same graph on both, so that they race for the same states.
+            let program = grow::program(&mut Rng::with_seed(seed), &rules, Shape::Dag, 100);
+            let case = Case::new(&rules, compiled, program);
+            start.wait();
+            for place in case.program.places() {
+                compiled.best_match(&case.program.graph, &case.machine, Id::at(place));
+            }
+            assert!(agrees_with_the_naive_matcher(&case) > 0);
+            crate::selection::is_sound(&case, match_runtime::Strategy::Greedy);
+        };
+        std::thread::scope(|scope| {
+            scope.spawn(run);
+            scope.spawn(run);
+        });
+    }
+}

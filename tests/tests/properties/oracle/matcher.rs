@@ -1,0 +1,230 @@
+//! A matcher that tries every order of every node's inputs.
+
+use match_runtime::Match;
+use match_tests::toy::{Graph, Id};
+
+use crate::machine::{key, permit, price};
+use crate::program::{Edge, Program};
+use crate::rules::spec::{Guard, Part, Pattern, Reading, Spec, Type};
+
+/// A value under a subpattern. Each element of a `rest..` has one.
+#[derive(Clone, Copy, Debug)]
+pub struct Bound {
+    pub pattern: &'static Pattern,
+    pub id: Id,
+    pub edge: Option<Edge>,
+    swapped: bool,
+}
+
+impl Bound {
+    fn name(&self) -> Option<&'static str> {
+        self.pattern.name.as_deref()
+    }
+}
+
+/// One way in which a rule matches.
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub spec: &'static Spec,
+    /// In preorder.
+    pub bounds: Vec<Bound>,
+    /// What its guard and cost see.
+    seen: Vec<u64>,
+}
+
+/// A value that a match lowers.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub id: Id,
+    pub ty: Type,
+    /// The edges that lead to it: several if its name is repeated, and none in a conversion.
+    pub edges: Vec<Edge>,
+    pub is_passed: bool,
+}
+
+/// All that a user can tell about a match.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Summary {
+    pub rule: String,
+    root: Id,
+    captures: Vec<(&'static str, Id)>,
+    nodes: Vec<Id>,
+    values: Vec<Id>,
+}
+
+fn sorted(ids: impl IntoIterator<Item = Id>) -> Vec<Id> {
+    let mut ids = Vec::from_iter(ids);
+    ids.sort();
+    ids
+}
+
+impl Summary {
+    pub fn of(found: &Match<'_, Graph>) -> Self {
+        Self {
+            rule: found.rule().method().to_owned(),
+            root: found.root(),
+            captures: found.captures(),
+            nodes: sorted(found.nodes()),
+            values: sorted(found.inputs()),
+        }
+    }
+}
+
+/// Every way in which `spec` matches at `root` and passes its guard, the written order first.
+pub fn bindings(program: &Program, spec: &'static Spec, root: Id) -> Vec<Binding> {
+    let agree = |a: &Bound, b: &Bound| {
+        a.name().is_none() || a.pattern.is_rest || a.name() != b.name() || a.id == b.id
+    };
+    let orders = orders(program, &spec.pattern, root, None).into_iter();
+    orders
+        .filter(|bounds| bounds.iter().all(|a| bounds.iter().all(|b| agree(a, b))))
+        .map(|bounds| Binding { spec, seen: read(program, spec, &bounds), bounds })
+        .filter(|binding| spec.guard == Guard::None || binding.token().is_some())
+        .collect()
+}
+
+fn orders(
+    program: &Program,
+    pattern: &'static Pattern,
+    id: Id,
+    edge: Option<Edge>,
+) -> Vec<Vec<Bound>> {
+    let bound = Bound { pattern, id, edge, swapped: false };
+    if pattern.head.is_empty() {
+        return vec![vec![bound]];
+    }
+    let Some(node) = program.nodes[id.place].as_ref().filter(|_| id.result == pattern.result)
+    else {
+        return Vec::new();
+    };
+    let mut found = Vec::new();
+    for swapped in [false, true] {
+        let may_swap = node.can_swap() && pattern.arguments.is_some();
+        if (swapped && !may_swap) || !node.fits(pattern, swapped) {
+            continue;
+        }
+        let mut partial = vec![vec![Bound { swapped, ..bound }]];
+        for (argument, patterns) in pattern.arguments.iter().flatten().enumerate() {
+            let slot = argument ^ usize::from(swapped);
+            let (ids, has_rest) = (&node.slots[slot], patterns.iter().any(|one| one.is_rest));
+            let fixed = patterns.len() - usize::from(has_rest);
+            if ids.len() < fixed || (ids.len() > fixed && !has_rest) {
+                partial.clear();
+                break;
+            }
+            for (index, &input) in ids.iter().enumerate() {
+                let edge = Some((id.place, slot, index));
+                partial =
+                    product(&partial, &orders(program, &patterns[index.min(fixed)], input, edge));
+            }
+        }
+        found.extend(partial);
+    }
+    found
+}
+
+/// Each of `heads` followed by each of `tails`.
+pub fn product<T: Clone>(heads: &[Vec<T>], tails: &[Vec<T>]) -> Vec<Vec<T>> {
+    heads.iter().flat_map(|head| tails.iter().map(|tail| [&head[..], tail].concat())).collect()
+}
+
+fn read(program: &Program, spec: &Spec, bounds: &[Bound]) -> Vec<u64> {
+    let readings = spec.readings().into_iter().map(|(name, reading)| {
+        let mut named = bounds.iter().filter(|bound| bound.name() == Some(name));
+        match reading {
+            Reading::Length => named.count() as u64,
+            Reading::Id => key(named.next().unwrap_or(&bounds[0]).id),
+            Reading::Condition => {
+                let bound = named.next().unwrap();
+                program.node(bound.id.place).data_when(bound.swapped) as u64
+            }
+        }
+    });
+    readings.collect()
+}
+
+impl Binding {
+    pub fn root(&self) -> Id {
+        self.bounds[0].id
+    }
+
+    pub fn token(&self) -> Option<u64> {
+        permit(self.spec.number, &self.seen)
+    }
+
+    pub fn cost(&self) -> u64 {
+        self.spec.cost.unwrap_or_else(|| price(self.spec.number, &self.seen)).into()
+    }
+
+    /// `bound` and the others of its name.
+    pub fn namesakes(&self, bound: &Bound) -> impl Iterator<Item = &Bound> {
+        let is_named = bound.name().is_some() && !bound.pattern.is_rest;
+        self.bounds.iter().filter(move |other| match is_named {
+            true => other.name() == bound.name(),
+            false => std::ptr::eq(*other, bound),
+        })
+    }
+
+    /// The typed subpatterns. A name counts once.
+    pub fn covered(&self) -> impl Iterator<Item = &Bound> {
+        let is_typed = |bound: &&Bound| !bound.pattern.head.is_empty();
+        self.bounds.iter().filter(move |&bound| {
+            self.namesakes(bound).find(is_typed).is_some_and(|first| std::ptr::eq(first, bound))
+        })
+    }
+
+    /// The first bound of each name, and all of a list's.
+    fn captures(&self) -> impl Iterator<Item = (&'static str, &Bound)> {
+        let is_first = |bound: &&Bound| std::ptr::eq(self.namesakes(bound).next().unwrap(), *bound);
+        self.bounds.iter().filter(is_first).filter_map(|bound| Some((bound.name()?, bound)))
+    }
+
+    /// What the method takes, in pattern order, then the edges that the pattern does not match.
+    pub fn inputs(&self, program: &Program) -> Vec<Input> {
+        let mut inputs = Vec::new();
+        for (name, bound) in self.captures() {
+            let Some(take) = self.spec.takes.iter().find(|take| take.name == name) else {
+                continue;
+            };
+            let place = bound.id.place;
+            let (id, edges) = match take.part {
+                Part::InputX => (program.node(place).slots[0][0], vec![(place, 0, 0)]),
+                _ => (bound.id, self.namesakes(bound).filter_map(|other| other.edge).collect()),
+            };
+            inputs.push(Input { id, ty: take.ty, edges, is_passed: true });
+        }
+        for bound in self.covered() {
+            let (place, node) = (bound.id.place, program.node(bound.id.place));
+            let takes_x =
+                self.spec.takes.iter().any(|take| {
+                    take.part == Part::InputX && Some(take.name.as_str()) == bound.name()
+                });
+            let is_open = self.namesakes(bound).any(|other| other.pattern.arguments.is_some());
+            let matched = if is_open { node.kind.inputs().len() } else { usize::from(takes_x) };
+            for (slot, ids) in node.slots.iter().enumerate().skip(matched) {
+                inputs.extend(ids.iter().enumerate().map(|(index, &id)| Input {
+                    id,
+                    ty: Type::Value,
+                    edges: vec![(place, slot, index)],
+                    is_passed: false,
+                }));
+            }
+        }
+        inputs
+    }
+
+    pub fn takes_what_it_covers(&self, program: &Program) -> bool {
+        self.inputs(program).iter().any(|input| self.covered().any(|bound| bound.id == input.id))
+    }
+
+    pub fn summary(&self, program: &Program) -> Summary {
+        let values = self.inputs(program).into_iter().filter(|input| input.ty == Type::Value);
+        Summary {
+            rule: format!("rule_{}", self.spec.number),
+            root: self.root(),
+            captures: self.captures().map(|(name, bound)| (name, bound.id)).collect(),
+            nodes: sorted(self.covered().map(|bound| Id::at(bound.id.place))),
+            values: sorted(values.map(|input| input.id)),
+        }
+    }
+}

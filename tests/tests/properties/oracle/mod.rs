@@ -1,0 +1,6 @@
+//! Slow, obvious implementations of what the manual promises. None calls the library's engine.
+
+pub mod checker;
+pub mod matcher;
+pub mod selector;
+pub mod tree;

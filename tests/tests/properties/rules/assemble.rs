@@ -1,0 +1,209 @@
+//! Builds at run time what `#[match_rule]` would generate, so that rules cost no compile time.
+
+use match_runtime::__private::{
+    Argument, Call, Declaration, Declared, Entry, Fault, FieldTest, Kinds, Missing, Param,
+    Parameter, Position, Return, RuleBody, Signature, Site, Verdict,
+};
+use match_runtime::{Ir, NodeType};
+use match_tests::toy::*;
+
+use super::spec::{Guard, Kind, Part, Pattern, Reading, Slot, Spec, Type};
+use crate::machine::{Far, Machine, Near, Value, arguments, key, permit, price};
+use crate::program::Node;
+
+type Outcome = Result<(), Fault<std::convert::Infallible>>;
+
+pub fn entry(spec: &'static Spec) -> Entry<<Machine as Declared>::Body> {
+    let mut positions = Vec::new();
+    add_positions(&spec.pattern, Position::ANY, &mut positions);
+    let declaration = Declaration {
+        method: format!("rule_{}", spec.number).leak(),
+        pattern: spec.pattern.to_string().leak(),
+        positions: positions.leak(),
+        guard: (spec.guard != Guard::None).then_some("permit(..)"),
+        priority: spec.priority,
+        cost: spec.cost,
+        duplicate: spec.duplicate,
+        overrides: None,
+        allow: &[],
+        set: None,
+        module: module_path!(),
+        file: file!(),
+        line: spec.number as u32,
+        column: 0,
+    };
+    let body = Body { spec, patterns: spec.pattern.preorder(), readings: spec.readings() };
+    Entry {
+        declaration: Box::leak(Box::new(declaration)),
+        body: Box::leak(Box::new(body)),
+        inheritance: 0,
+    }
+}
+
+fn add_positions(pattern: &'static Pattern, place: Position, positions: &mut Vec<Position>) {
+    let mut arguments: Vec<(Argument, &[Pattern])> = Vec::new();
+    for (&slot, patterns) in pattern.slots().iter().zip(pattern.arguments.iter().flatten()) {
+        if slot == Slot::One || pattern.is_spread {
+            let form = |one: &Pattern| if one.is_rest { Argument::Rest } else { Argument::One };
+            arguments.extend(patterns.chunks(1).map(|one| (form(&one[0]), one)));
+        } else {
+            let rest = patterns.last().is_some_and(|last| last.is_rest);
+            let fixed = patterns.len() as u8 - u8::from(rest);
+            arguments.push((Argument::List { fixed, rest }, patterns));
+        }
+    }
+    let (parent, name) = (positions.len() as u8, pattern.name.as_deref().unwrap_or(""));
+    let first = positions.iter().position(|other| !name.is_empty() && other.name == name);
+    let forms: Vec<_> = arguments.iter().map(|(form, _)| *form).collect();
+    let is_twins = matches!(arguments[..], [(_, [x]), (_, [y])] if x.to_string() == y.to_string());
+    let is_tested = pattern.head.iter().any(|alternative| alternative.data.is_some());
+    positions.push(Position {
+        name,
+        same_as: first.map(|first| first as u8),
+        rest: pattern.is_rest,
+        kinds: pattern.kinds().map(kinds).collect::<Vec<_>>().leak(),
+        fields: if is_tested {
+            &[FieldTest { alternative: 0, field: "data", pattern: ".." }]
+        } else {
+            &[]
+        },
+        result: pattern.result as u8,
+        asymmetric: forms.len() == 2 && !is_twins,
+        arguments: pattern.arguments.is_some().then(|| &*forms.leak()),
+        ..place
+    });
+    for (argument, (form, children)) in (0..).zip(arguments) {
+        for (element, child) in (0..).zip(children) {
+            let element = matches!(form, Argument::List { .. }).then_some(element);
+            add_positions(
+                child,
+                Position { parent, argument, element, ..Position::ANY },
+                positions,
+            );
+        }
+    }
+}
+
+fn kinds(kind: Kind) -> Kinds {
+    match kind {
+        Kind::Const => ConstNode::KINDS,
+        Kind::Add => AddNode::KINDS,
+        Kind::Mul => MulNode::KINDS,
+        Kind::Sub => SubNode::KINDS,
+        Kind::Neg => NegNode::KINDS,
+        Kind::Cmp => CmpNode::KINDS,
+        Kind::Select => SelectNode::KINDS,
+        Kind::DivRem => DivRemNode::KINDS,
+        Kind::Load => LoadNode::KINDS,
+        Kind::Store => StoreNode::KINDS,
+        Kind::Call => CallNode::KINDS,
+        Kind::Zip => ZipNode::KINDS,
+        Kind::Clamp => ClampNode::KINDS,
+        Kind::Check => CheckNode::KINDS,
+        Kind::Bump => BumpNode::KINDS,
+        Kind::View => ViewNode::KINDS,
+        Kind::Length => LengthNode::KINDS,
+        Kind::Repeat => RepeatNode::KINDS,
+    }
+}
+
+struct Body {
+    spec: &'static Spec,
+    patterns: Vec<&'static Pattern>,
+    readings: Vec<(&'static str, Reading)>,
+}
+
+impl Body {
+    fn position(&self, name: &str) -> usize {
+        self.patterns.iter().position(|pattern| pattern.name.as_deref() == Some(name)).unwrap_or(0)
+    }
+
+    fn read(&self, site: &Site<'_, '_, Graph>) -> Result<Vec<u64>, Missing> {
+        let readings = self.readings.iter().map(|&(name, reading)| {
+            let position = self.position(name);
+            Ok(match reading {
+                Reading::Id => key(site.id(position)),
+                Reading::Length => site.rest(position)?.len() as u64,
+                Reading::Condition => {
+                    Node::of(site.node(position)?).data_when(site.is_swapped(position)) as u64
+                }
+            })
+        });
+        readings.collect()
+    }
+}
+
+fn call_method(
+    spec: &Spec,
+    token: Option<u64>,
+    machine: &mut Machine,
+    call: &mut Call<'_, '_, Graph, Value>,
+) -> Outcome {
+    let mut taken = Vec::new();
+    for (index, take) in spec.takes.iter().enumerate().rev() {
+        taken.push(match take.ty {
+            Type::Value => arguments(<Value as Param<Machine, _>>::all(call, index)?),
+            Type::Near => arguments(<Near as Param<Machine, _>>::all(call, index)?),
+            Type::Far => arguments(<Far as Param<Machine, _>>::all(call, index)?),
+        });
+    }
+    taken.reverse();
+    let received = machine.receive(spec.number, token, taken);
+    match (spec.returns, spec.results) {
+        (Type::Near, _) => Return::<Machine, _>::deliver(Near(received), call),
+        (Type::Far, _) => Return::<Machine, _>::deliver(Far(received), call),
+        (_, 0) => Return::<Machine, _>::deliver(machine.perform::<0>(&received), call),
+        (_, 1) => Return::<Machine, _>::deliver(machine.perform::<1>(&received), call),
+        _ => Return::<Machine, _>::deliver(machine.perform::<2>(&received), call),
+    }
+}
+
+impl RuleBody<Machine> for Body {
+    fn signature(&self) -> Signature {
+        let parameters = self.spec.takes.iter().map(|take| Parameter {
+            position: self.position(&take.name) as u8,
+            field: (take.part == Part::InputX).then_some("x"),
+            kind: match take.ty {
+                Type::Value => <Value as Param<Machine, _>>::kind(),
+                Type::Near => <Near as Param<Machine, _>>::kind(),
+                Type::Far => <Far as Param<Machine, _>>::kind(),
+            },
+        });
+        let output = match (self.spec.returns, self.spec.results) {
+            (Type::Near, _) => <Near as Return<Machine, _>>::output(),
+            (Type::Far, _) => <Far as Return<Machine, _>>::output(),
+            (_, 0) => <[Value; 0] as Return<Machine, _>>::output(),
+            (_, 1) => <[Value; 1] as Return<Machine, _>>::output(),
+            _ => <[Value; 2] as Return<Machine, _>>::output(),
+        };
+        Signature::new(&parameters.collect::<Vec<_>>(), output, None, false)
+    }
+
+    fn emit(&self, machine: &mut Machine, call: &mut Call<'_, '_, Graph, Value>) -> Outcome {
+        call_method(self.spec, None, machine, call)
+    }
+
+    fn fields(&self, graph: &Graph, position: usize, id: Id, swapped: bool) -> bool {
+        graph.node(id).is_some_and(|op| Node::of(op).fits(self.patterns[position], swapped))
+    }
+
+    fn guard<'g>(
+        &self,
+        _: &Machine,
+        site: &Site<'_, 'g, Graph>,
+        _: [&'g Machine; 0],
+    ) -> Result<Verdict<'g, Machine>, Missing> {
+        let spec = self.spec;
+        Ok(match (spec.guard, permit(spec.number, &self.read(site)?)) {
+            (Guard::None, _) | (Guard::Test, Some(_)) => Verdict::Pass,
+            (_, None) => Verdict::Fail,
+            (Guard::Bind, token) => {
+                Verdict::keep(move |machine, call| call_method(spec, token, machine, call))
+            }
+        })
+    }
+
+    fn cost(&self, _: &Machine, site: &Site<'_, '_, Graph>) -> Result<u32, Missing> {
+        Ok(price(self.spec.number, &self.read(site)?))
+    }
+}

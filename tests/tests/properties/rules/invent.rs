@@ -1,0 +1,213 @@
+//! Invents rules of every form. The build script and the tests share this file.
+
+use fastrand::Rng;
+
+use super::spec::{Alternative, Guard, Kind, Part, Pattern, Slot, Spec, Take, Type};
+
+/// Each kind as often as it should be drawn.
+pub const KINDS: &[Kind] = {
+    use Kind::*;
+    &[
+        Const, Const, Const, Add, Add, Add, Add, Mul, Mul, Sub, Neg, Neg, Cmp, Cmp, Select, DivRem,
+        Load, Load, Load, Load, Store, Store, Call, Call, Zip, Clamp, Check, Bump, View, Length,
+        Repeat,
+    ]
+};
+
+pub fn pick<T: Clone>(rng: &mut Rng, items: &[T]) -> T {
+    items[rng.usize(..items.len())].clone()
+}
+
+pub fn chance(rng: &mut Rng, percent: u32) -> bool {
+    rng.u32(..100) < percent
+}
+
+/// The rules that the build script writes out as real `#[match_rule]`s.
+pub fn written_rules() -> Vec<Spec> {
+    let mut rng = Rng::with_seed(1);
+    (0..160).map(|number| rule(&mut rng, number)).collect()
+}
+
+pub fn rule(rng: &mut Rng, number: usize) -> Spec {
+    let is_conversion = chance(rng, 16);
+    let (from, to) = pick(
+        rng,
+        &[
+            (Type::Value, Type::Near),
+            (Type::Value, Type::Near),
+            (Type::Value, Type::Far),
+            (Type::Near, Type::Far),
+            (Type::Far, Type::Near),
+            (Type::Near, Type::Value),
+        ],
+    );
+    let returns = if is_conversion || chance(rng, 35) { to } else { Type::Value };
+    let mut inventor = Inventor { rng, names: 0, finished: Vec::new() };
+    let pattern = if is_conversion { inventor.fresh() } else { inventor.root(returns) };
+    let takes = match is_conversion {
+        true => vec![Take { name: "n1".to_owned(), part: Part::Whole, ty: from }],
+        false => takes(rng, &pattern),
+    };
+    let all_results = pattern.kinds().map(Kind::results).max().unwrap_or(1);
+    let is_short = returns == Type::Value && chance(rng, 8);
+    Spec {
+        number,
+        pattern,
+        takes,
+        returns,
+        results: all_results.saturating_sub(usize::from(is_short)),
+        guard: if chance(rng, 30) { pick(rng, &[Guard::Test, Guard::Bind]) } else { Guard::None },
+        priority: if chance(rng, 20) { rng.i32(-1..=2) } else { 0 },
+        cost: chance(rng, 80).then(|| rng.u32(0..5)),
+        duplicate: chance(rng, 20),
+    }
+}
+
+fn takes(rng: &mut Rng, pattern: &Pattern) -> Vec<Take> {
+    let mut takes = Vec::new();
+    for (name, capture) in pattern.captures() {
+        let is_typed = !capture.head.is_empty();
+        let is_closed = |other: &&Pattern| other.name != capture.name || other.arguments.is_none();
+        let has_x = capture.slots().first() == Some(&Slot::One);
+        let part = match () {
+            () if capture.is_rest => Part::List,
+            () if has_x && pattern.preorder().iter().all(is_closed) && chance(rng, 60) => {
+                Part::InputX
+            }
+            () if is_typed && (std::ptr::eq(capture, pattern) || chance(rng, 85)) => continue,
+            () => Part::Whole,
+        };
+        let ty = if chance(rng, 35) { pick(rng, &[Type::Near, Type::Far]) } else { Type::Value };
+        if chance(rng, 93) {
+            takes.push(Take { name: name.to_owned(), part, ty });
+        }
+    }
+    takes
+}
+
+struct Inventor<'a> {
+    rng: &'a mut Rng,
+    names: usize,
+    /// Named subpatterns that are no ancestors of what comes next, so that it may repeat them.
+    finished: Vec<Pattern>,
+}
+
+impl Inventor<'_> {
+    fn root(&mut self, returns: Type) -> Pattern {
+        if chance(self.rng, 6) {
+            let operators = self.rng.usize(5..=6);
+            return self.wide(operators);
+        }
+        let is_operand = returns != Type::Value;
+        let (depth, kind) = (pick(self.rng, &[0, 0, 1, 1, 1, 2]), self.kind(is_operand));
+        self.typed(kind, depth, is_operand)
+    }
+
+    fn kind(&mut self, needs_result: bool) -> Kind {
+        let kind = pick(self.rng, KINDS);
+        if needs_result && kind == Kind::Store { Kind::Load } else { kind }
+    }
+
+    /// Nested operators that all swap their inputs.
+    fn wide(&mut self, operators: usize) -> Pattern {
+        if operators == 0 {
+            return self.input(0);
+        }
+        let kind = pick(self.rng, &[Kind::Add, Kind::Add, Kind::Mul, Kind::Cmp]);
+        let (head, left) = (vec![self.alternative(kind)], self.rng.usize(..operators));
+        let arguments = vec![vec![self.wide(left)], vec![self.wide(operators - 1 - left)]];
+        Pattern { head, arguments: Some(arguments), ..Pattern::default() }
+    }
+
+    fn input(&mut self, depth: usize) -> Pattern {
+        if !self.finished.is_empty() && chance(self.rng, 14) {
+            return self.repeat();
+        }
+        let pattern = match self.rng.u32(..100) {
+            ..7 => Pattern::default(),
+            7..60 if depth > 0 => {
+                let kind = self.kind(true);
+                self.typed(kind, depth - 1, true)
+            }
+            7..15 => self.typed(Kind::Const, 0, true),
+            _ => self.fresh(),
+        };
+        self.finished.extend(pattern.name.is_some().then(|| pattern.clone()));
+        pattern
+    }
+
+    /// An earlier name, alone or with a type.
+    fn repeat(&mut self) -> Pattern {
+        let index = self.rng.usize(..self.finished.len());
+        let Pattern { head, result, name, .. } = self.finished[index].clone();
+        if chance(self.rng, 70) {
+            return Pattern { name, ..Pattern::default() };
+        }
+        if head.is_empty() {
+            let kind = pick(self.rng, &[Kind::Load, Kind::Const, Kind::Neg]);
+            self.finished[index].head = vec![self.alternative(kind)];
+        }
+        let mut head = self.finished[index].head.clone();
+        head.iter_mut().for_each(|alternative| alternative.data = None);
+        Pattern { head, result, name, ..Pattern::default() }
+    }
+
+    fn fresh(&mut self) -> Pattern {
+        self.names += 1;
+        Pattern { name: Some(format!("n{}", self.names)), ..Pattern::default() }
+    }
+
+    fn typed(&mut self, kind: Kind, depth: usize, may_name_result: bool) -> Pattern {
+        let mut pattern = if chance(self.rng, 50) { self.fresh() } else { Pattern::default() };
+        pattern.head = self.head(kind);
+        if may_name_result && pattern.kinds().eq([Kind::DivRem]) {
+            pattern.result = self.rng.usize(..2);
+        }
+        if kind != Kind::Const && chance(self.rng, 85) {
+            pattern.is_spread = matches!(kind, Kind::Call | Kind::Clamp) && self.rng.bool();
+            let arguments = kind.inputs().iter().map(|&slot| self.argument(slot, depth));
+            pattern.arguments = Some(arguments.collect());
+        }
+        pattern
+    }
+
+    fn argument(&mut self, slot: Slot, depth: usize) -> Vec<Pattern> {
+        let count = match slot {
+            Slot::One => return vec![self.input(depth)],
+            Slot::Optional => self.rng.usize(..2),
+            Slot::List => self.rng.usize(..3),
+        };
+        let mut patterns: Vec<_> = (0..count).map(|_| self.input(depth)).collect();
+        if (slot == Slot::List || count == 0) && self.rng.bool() {
+            let rest = if chance(self.rng, 85) { self.fresh() } else { Pattern::default() };
+            patterns.push(Pattern { is_rest: true, ..rest });
+        }
+        patterns
+    }
+
+    fn head(&mut self, kind: Kind) -> Vec<Alternative> {
+        let group = |name: &str, kinds: &[Kind]| {
+            vec![Alternative { name: name.to_owned(), kinds: kinds.to_vec(), data: None }]
+        };
+        match (kind, self.rng.u32(..100)) {
+            (Kind::Add | Kind::Sub | Kind::Mul, ..15) => {
+                group("Alu", &[Kind::Add, Kind::Sub, Kind::Mul])
+            }
+            (Kind::Neg | Kind::Load, ..15) => group("Unary", &[Kind::Neg, Kind::Load]),
+            (Kind::Add | Kind::Cmp | Kind::DivRem, ..35) => {
+                let other = pick(self.rng, &[Kind::Sub, Kind::Mul]);
+                vec![self.alternative(other), self.alternative(kind)]
+            }
+            (Kind::Check | Kind::Bump, ..35) => {
+                vec![self.alternative(kind), self.alternative(Kind::Load)]
+            }
+            _ => vec![self.alternative(kind)],
+        }
+    }
+
+    fn alternative(&mut self, kind: Kind) -> Alternative {
+        let has_test = matches!(kind, Kind::Const | Kind::Cmp) && chance(self.rng, 40);
+        let data = has_test.then(|| pick(self.rng, &[vec![0], vec![1], vec![0, 2], vec![1, 3]]));
+        Alternative { name: format!("{kind:?}"), kinds: vec![kind], data }
+    }
+}
