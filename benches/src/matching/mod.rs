@@ -1,0 +1,168 @@
+//! Matching alone, beside ISLE's generated code, a list of patterns and egg.
+
+mod egraph;
+mod function;
+mod list;
+
+use std::slice::from_ref;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use graph_ir::{Graph, NodeId};
+use match_runtime::{__private as internal, Backend, RuleSet};
+use shapes::{Inst, Pattern};
+
+use crate::opcodes::Opcodes;
+use crate::race::{peak_memory, race, report, time};
+use egraph::Egg;
+use function::Function;
+use list::Lists;
+
+/// One generated rule set, in our form and in ISLE's.
+struct Set<B: Backend> {
+    patterns: Vec<Pattern>,
+    ours: fn(RuleSet<B>, &Graph, &[NodeId]) -> u64,
+    isle: fn(&[Inst], &[u32]) -> u64,
+    rounds: usize,
+}
+
+/// `with_others` adds the peers other than ISLE.
+pub fn run(graphs: &[Graph], with_others: bool, rounds: usize) -> Result<()> {
+    let opcodes = Opcodes::new();
+    let functions: Vec<_> = graphs.iter().map(|graph| Function::new(graph, &opcodes)).collect();
+    macro_rules! compare {
+        ($size:literal, $ours:ident, $isle:ident) => {
+            Set {
+                patterns: shapes::rule_set($size),
+                ours: $ours::choose,
+                isle: $isle::choose,
+                rounds,
+            }
+            .compare(&functions, with_others)?
+        };
+    }
+    compare!(30, rules_30, isle_30);
+    compare!(300, rules_300, isle_300);
+    #[cfg(feature = "large")]
+    compare!(3000, rules_3000, isle_3000);
+    Ok(())
+}
+
+/// The rule set of `B` with no state built yet, and at most `budget` words for its states.
+fn fresh<B: Backend>(budget: Option<usize>) -> RuleSet<B> {
+    let built = internal::registered::<B>().and_then(|entries| internal::build(entries, budget));
+    built.expect("the set was built once before")
+}
+
+fn each_node<'a>(
+    functions: &'a [Function<'a>],
+    choose: impl Fn(&Function<'_>, usize) -> u64,
+) -> Vec<u64> {
+    let nodes = functions.iter().flat_map(|f| (0..f.nodes.len()).map(move |node| (f, node)));
+    nodes.map(|(function, node)| choose(function, node)).collect()
+}
+
+fn ensure_same(peer: &str, ours: &[u64], theirs: &[u64]) -> Result<()> {
+    let differences = ours.iter().zip(theirs).filter(|(a, b)| a != b).count();
+    ensure!(differences == 0, "{peer} chooses another rule at {differences} nodes");
+    Ok(())
+}
+
+impl<B: Backend> Set<B> {
+    fn compare(&self, functions: &[Function<'_>], with_others: bool) -> Result<()> {
+        let rules = RuleSet::<B>::new()?;
+        let choices = self.choices(rules, functions);
+        let isle = each_node(functions, |f, node| (self.isle)(&f.insts, &f.indices[node..=node]));
+        ensure_same("ISLE", &choices, &isle)?;
+        self.describe(&choices);
+        let mut ours = || self.pass(rules, functions);
+        let mut isle =
+            || time(|| functions.iter().map(|f| (self.isle)(&f.insts, &f.indices)).sum::<u64>());
+        report(
+            "isle",
+            &self.subject(),
+            choices.len(),
+            race(5 * self.rounds, [&mut ours, &mut isle]),
+        );
+        self.report_set_up(functions, &choices, &mut isle)?;
+        if with_others {
+            self.compare_others(functions, &choices, &mut ours)?;
+        }
+        Ok(())
+    }
+
+    fn subject(&self) -> String {
+        format!("rules={}", self.patterns.len())
+    }
+
+    fn pass(&self, rules: RuleSet<B>, functions: &[Function<'_>]) -> Duration {
+        time(|| self.checksum(rules, functions))
+    }
+
+    fn checksum(&self, rules: RuleSet<B>, functions: &[Function<'_>]) -> u64 {
+        functions.iter().map(|f| (self.ours)(rules, f.graph, &f.nodes)).sum()
+    }
+
+    fn choices(&self, rules: RuleSet<B>, functions: &[Function<'_>]) -> Vec<u64> {
+        each_node(functions, |f, node| (self.ours)(rules, f.graph, from_ref(&f.nodes[node])))
+    }
+
+    /// Shows that the set gives the matchers real work on this module.
+    fn describe(&self, choices: &[u64]) {
+        let winners = || choices.iter().filter_map(|choice| choice.checked_sub(1));
+        let larger = winners().filter(|&rule| self.patterns[rule as usize].size() > 1).count();
+        println!(
+            "set {} matched={} by-several-nodes={larger} rules-that-won={}",
+            self.subject(),
+            winners().count(),
+            winners().collect::<std::collections::HashSet<_>>().len(),
+        );
+    }
+
+    /// States are built on demand, so the first pass pays for what ISLE did at compile time.
+    fn report_set_up(
+        &self,
+        functions: &[Function<'_>],
+        choices: &[u64],
+        isle: &mut dyn FnMut() -> Duration,
+    ) -> Result<()> {
+        let bytes = peak_memory(|| self.checksum(fresh(None), functions));
+        ensure_same("a set with no states", choices, &self.choices(fresh(Some(0)), functions))?;
+        let mut build = || time(|| fresh::<B>(None));
+        let mut first = || self.pass(fresh(None), functions);
+        let mut stateless = || self.pass(fresh(Some(0)), functions);
+        let [build, first, stateless, isle] =
+            race(self.rounds.div_ceil(4), [&mut build, &mut first, &mut stateless, isle])
+                .map(|s| s * 1e3);
+        println!(
+            "set-up {} build={build:.2}ms memory={:.2}MB first-pass={first:.2}ms \
+             pass-with-no-states={stateless:.2}ms isle-pass={isle:.2}ms",
+            self.subject(),
+            bytes / 1e6,
+        );
+        Ok(())
+    }
+
+    fn compare_others(
+        &self,
+        functions: &[Function<'_>],
+        choices: &[u64],
+        ours: &mut dyn FnMut() -> Duration,
+    ) -> Result<()> {
+        let lists = Lists::new(&self.patterns);
+        let listed =
+            each_node(functions, |f, node| lists.choose(&f.plain, &f.indices[node..=node]));
+        ensure_same("the list", choices, &listed)?;
+        let mut list =
+            || time(|| functions.iter().map(|f| lists.choose(&f.plain, &f.indices)).sum::<u64>());
+        report("list", &self.subject(), choices.len(), race(self.rounds, [ours, &mut list]));
+
+        let egg = Egg::new(&self.patterns, functions)?;
+        ensure_same("egg", choices, &egg.choose())?;
+        // An untimed pass of ours refills the caches that egg has just emptied.
+        let mut warm = || ours().min(ours());
+        let times = race(3, [&mut warm, &mut || time(|| egg.choose())]);
+        report("egg", &self.subject(), choices.len(), times);
+        Ok(())
+    }
+}
