@@ -215,11 +215,14 @@ impl Module {
 
 /// Tells a module that needs a later feature from one that is wrong.
 fn validate(binary: &[u8]) -> Result<(), Error> {
+    if Parser::is_component(binary) {
+        return Err(Error::Unsupported("this is a component, not a core module".into()));
+    }
     let with = |features| Validator::new_with_features(features).validate_all(binary).map(drop);
     with(FEATURES).map_err(|error| match with(WasmFeatures::all()) {
-        Ok(()) => {
-            Error::Unsupported(format!("{error}; only WebAssembly 2.0 without SIMD is compiled"))
-        }
+        Ok(()) => Error::Unsupported(format!(
+            "the module needs more than scalar WebAssembly 2.0: {error}"
+        )),
         Err(_) => error.into(),
     })
 }

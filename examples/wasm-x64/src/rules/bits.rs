@@ -70,7 +70,7 @@ impl X64<'_> {
     }
 
     /// No immediate holds this mask, but a 32-bit move applies it.
-    #[match_rule("(And x Const{value: 0xffff_ffff})")]
+    #[match_rule("(And x Const{value: 0xffff_ffff})", priority = 1)]
     fn keep_low_half(&mut self, x: Reg) -> Reg {
         self.define(Mov, I32, x.sized(Dword)).sized(Qword)
     }

@@ -72,6 +72,13 @@ impl X64<'_> {
         NonZero(Cc::Ne)
     }
 
+    /// `or` sets the flags itself.
+    #[match_rule("(Or x y)")]
+    fn test_either(&mut self, x: Reg, y: Source) -> NonZero {
+        self.modify(Or, x, y);
+        NonZero(Cc::Ne)
+    }
+
     #[match_rule("(Eqz x)", cost = 0, duplicate)]
     #[match_rule("(Cmp{cond: Cond::Eq} x Const{value: 0})", cost = 0, priority = 1, duplicate)]
     fn is_zero(&mut self, x: NonZero) -> Boolean {

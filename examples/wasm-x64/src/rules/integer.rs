@@ -78,6 +78,12 @@ impl X64<'_> {
     }
 
     #[match_rule("(Add x Const=k)", when = let Some(offset) = imm32(k), priority = 1)]
+    #[match_rule(
+        "(Add (Add x Const=j) Const=k)",
+        when = let Ok(offset) = i32::try_from(j.value.wrapping_add(k.value)),
+        priority = 2,
+        duplicate
+    )]
     fn add_offset(&mut self, x: Reg, offset: i32) -> Reg {
         self.define(Lea, type_of(x), Mem::at(x.sized(Qword), offset))
     }

@@ -13,6 +13,8 @@
   (func (export "zero") (param $x i32) (param $y i32) (result i32 i32)
     (select (local.get $x) (local.get $y) (i32.eq (i32.and (local.get $x) (i32.const 6)) (i32.const 0)))
     (select (local.get $x) (local.get $y) (i32.ne (local.get $y) (i32.const 0))))
+  (func (export "either") (param $x i32) (param $y i32) (result i32)
+    (i32.eqz (i32.or (local.get $x) (local.get $y))))
   (func (export "bool") (param $x i32) (param $y i32) (result i32)
     (i32.and (i32.xor (i32.le_u (local.get $x) (local.get $y)) (i32.const 1)) (i32.const 1)))
   (func (export "in-memory") (param $p i32) (result i32 i32 i32 i32)

@@ -66,6 +66,7 @@ fn reports_show_rules_and_reasons() {
         output("select tests/listings/memory.wat --explain store-in-the-way:2").contains("Store")
     );
     assert_refused("select primes.wat --explain primes:999", "has no node 999");
+    assert_refused("select primes.wat --explain primes:0", "%0 is a block parameter");
     assert_refused("select primes.wat --explain 7:1", "defines no function \"7\"");
     assert_refused("select primes.wat --explain primes", "expected FUNCTION:NODE");
 }
@@ -98,7 +99,7 @@ fn wast_ends_with_its_counts_and_fails_on_a_failure() {
 #[test]
 fn bad_modules_are_refused_with_their_cause() {
     let whole = wat::parse_file(crate::in_crate("primes.wat")).unwrap();
-    let cases: [(&[u8], _); 7] = [
+    let cases: [(&[u8], _); 8] = [
         (b"", "empty"),
         (&whole[..2], "unexpected end"),
         (&whole[..whole.len() / 2], "unexpected end"),
@@ -106,6 +107,7 @@ fn bad_modules_are_refused_with_their_cause() {
         (b"(func (result i32))", "type mismatch"),
         (b"(func (param v128))", "SIMD"),
         (b"(func return_call 0)", "tail calls"),
+        (b"\0asm\x0d\0\x01\0", "a component, not a core module"),
     ];
     for (contents, cause) in cases {
         write("bad.wat", contents);

@@ -8,6 +8,7 @@ mod embedding;
 mod generator;
 mod listings;
 mod oracle;
+mod rule_set;
 mod scale;
 mod scripts;
 

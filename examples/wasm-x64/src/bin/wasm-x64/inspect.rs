@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
-use graph_ir::{Dot, Graph};
+use anyhow::{Context, Result, ensure};
+use graph_ir::{Dot, Graph, NodeId};
 use wasm_x64::{Compiler, Module, X64};
 
 use crate::arguments::Select;
@@ -62,13 +62,17 @@ fn explain(compiler: &Compiler, module: &Module, place: &str, out: &mut impl Wri
     let parts = place.rsplit_once(':').and_then(|(function, node)| {
         Some((function, node.trim().trim_start_matches('%').parse().ok()?))
     });
-    let (function, node): (_, usize) =
+    let (function, node) =
         parts.with_context(|| format!("expected FUNCTION:NODE, such as f3:12, not {place:?}"))?;
     let graph = module.graph(module.find_function(function)?)?;
-    let id = graph.all_nodes().find(|id| id.index() == node);
-    let id = id.with_context(|| {
-        format!("function {function:?} has no node {node}; `wasm-x64 graph` lists its nodes")
-    })?;
+    let value = NodeId::from_index(node);
+    ensure!(
+        graph.contains(value),
+        "function {function:?} has no node {node}; `wasm-x64 graph` lists its nodes"
+    );
+    let id = graph
+        .producer(value)
+        .with_context(|| format!("{value} is a block parameter, which no rule lowers"))?;
     Ok(writeln!(out, "{}", compiler.explain(module, &graph, id)?)?)
 }
 
