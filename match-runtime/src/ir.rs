@@ -20,6 +20,8 @@ pub trait Ir {
         Self: 'a;
 
     /// A number that no other node or block parameter has. Memory grows with the largest.
+    ///
+    /// For a further result, any number will do.
     fn index(&self, id: Self::Id) -> usize;
 
     /// The node that `id` names, or `None` for a parameter, a further result or an unknown id.

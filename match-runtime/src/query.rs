@@ -71,7 +71,7 @@ impl<'g, B: Backend + ?Sized + 'g> Query<'_, 'g, B> {
         let mut memo = FitMemo::default();
         while variants.advance(&attempt, &mut ids, &mut memo) {
             let ids = &ids[..rule.pattern.steps.len()];
-            let site = Site { graph: self.graph, rule, ids, swaps: variants.swaps, consumer: None };
+            let site = Site::of_ids(self.graph, rule, variants.swaps, ids);
             if !admits(&site) {
                 continue;
             }

@@ -8,6 +8,7 @@ use std::fmt;
 use crate::backend::{Backend, Call, Declared, Entry, Fault, IdOf, Kept, Registration, RuleBody};
 use crate::matcher::{Attempt, Automaton};
 use crate::rule::{Declaration, Goal, OperandType, Output, ParameterKind, Rule, Signature};
+use crate::safety::Sights;
 
 /// The search keeps the types that it has visited in the bits of a `u128`.
 const MAX_OPERAND_TYPES: usize = 127;
@@ -73,6 +74,7 @@ pub(crate) struct Compiled<Body: ?Sized + 'static> {
     /// The type of each goal after the first.
     operand_types: Vec<OperandType>,
     pub automaton: Automaton,
+    pub sights: Sights,
 }
 
 pub(crate) type CompiledFor<B> = Compiled<<B as Declared>::Body>;
@@ -112,7 +114,7 @@ impl<Body: ?Sized> Compiled<Body> {
         }
         let bodies = rules.iter().map(|rule| entries[rule.rank].body).collect();
         let automaton = Automaton::new(&rules, operand_types.len() + 1, budget);
-        Ok(Self { rules, bodies, operand_types, automaton })
+        Ok(Self { sights: Sights::new(&rules), rules, bodies, operand_types, automaton })
     }
 
     #[inline]
@@ -132,7 +134,7 @@ impl<Body: ?Sized> Compiled<Body> {
         let fields = move |position, node, swapped| {
             self.body::<B>(rule).fields(graph, position, node, swapped)
         };
-        Attempt { graph, pattern: &rule.pattern, fields }
+        Attempt { graph, pattern: &rule.pattern, fields, is_same: &|first, second| first == second }
     }
 
     /// Calls the method of the call's rule, through the bindings that its guard kept if there are any.

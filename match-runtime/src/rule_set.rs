@@ -7,7 +7,7 @@ use std::sync::{PoisonError, RwLock};
 use crate::backend::{Backend, Declared, Entry, IdOf};
 use crate::check::Findings;
 use crate::coverage::Coverage;
-use crate::lower::{Cover, Explanation, Lowered, Pool, Selector, Strategy};
+use crate::lower::{Cover, Explanation, Inspector, Lowered, Pool, Selector, Strategy};
 use crate::matcher::Match;
 use crate::program::GraphError;
 use crate::query::Query;
@@ -116,7 +116,7 @@ impl<B: Backend + ?Sized> RuleSet<B> {
     where
         B: 'g,
     {
-        Query { rules: &self.shared.compiled, graph, backend }.best(node)
+        Query { rules: &self.shared.compiled, graph, backend }.best(graph.resolve(node))
     }
 
     /// Every variant of every rule that [`RuleSet::best_match`] would accept, the best first.
@@ -129,7 +129,7 @@ impl<B: Backend + ?Sized> RuleSet<B> {
     where
         B: 'g,
     {
-        Query { rules: &self.shared.compiled, graph, backend }.all(node)
+        Query { rules: &self.shared.compiled, graph, backend }.all(graph.resolve(node))
     }
 
     /// Replaces nodes until no rule fires, and removes dead pure nodes. Returns what fired.
@@ -185,13 +185,8 @@ impl<B: Backend + ?Sized> RuleSet<B> {
     }
 
     fn selector<'a, 'g>(&self, graph: &'g B::Ir, backend: &'a B) -> Selector<'a, 'g, B> {
-        Selector {
-            rules: &self.shared.compiled,
-            pool: &self.shared.pool,
-            strategy: self.strategy,
-            graph,
-            backend,
-        }
+        let inspector = Inspector { rules: &self.shared.compiled, graph, backend };
+        Selector { inspector, pool: &self.shared.pool, strategy: self.strategy }
     }
 }
 

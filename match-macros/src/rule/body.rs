@@ -189,9 +189,10 @@ impl Body<'_> {
                 let (public, backend) = (&self.paths.public, &self.target.ty);
                 quote!(<#ty as #private::FromId<<<#backend as #public::Backend>::Ir as #public::Ir>::Id>>::from_id(#id))
             }
-            Takes::Input { container, ty, .. } => {
+            Takes::Input { position, field, container, ty } => {
                 let param = self.convention(ty, "Param");
                 match container {
+                    Container::One if field.is_none() => quote!(#param::at(__call, #position)?),
                     Container::One => quote!(#param::one(__call, #ordinal)?),
                     Container::Option => quote!(#param::optional(__call, #ordinal)?),
                     Container::Vec => quote!(#param::all(__call, #ordinal)?),

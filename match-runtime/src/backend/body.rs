@@ -7,7 +7,8 @@
 use std::any::Any;
 use std::fmt;
 
-use super::call::{Call, Missing, Site};
+use super::call::Call;
+use super::site::{Missing, Site};
 use super::{Backend, IdOf};
 use crate::rule::{Declaration, Signature};
 

@@ -1,133 +1,43 @@
-//! What generated code reads a match through, and leaves its result in.
+//! Where generated code finds a method's arguments, and leaves its results.
 
 use std::any::{Any, TypeId};
 use std::fmt;
 
+use rustc_hash::FxHashMap;
+
+use super::site::{Missing, Site};
 use crate::ir::Ir;
-use crate::node::Node;
-use crate::rule::{Rule, Source};
+use crate::program::{Def, Link, Place, Program};
+use crate::rule::Source;
 
-/// The graph did not give a node or a value that the match promised.
-#[doc(hidden)]
-#[derive(Clone, Copy, Debug)]
-pub struct Missing;
-
-/// One variant of a rule, matched at one node.
-#[doc(hidden)]
-pub struct Site<'a, 'g, I: Ir> {
-    pub graph: &'g I,
-    pub(crate) rule: &'a Rule,
-    pub(crate) ids: &'a [I::Id],
-    pub(crate) swaps: u64,
-    pub(crate) consumer: Option<I::Id>,
+/// The value of each result that has been emitted.
+pub(crate) struct Values<Id, V> {
+    /// By place.
+    pub first: Vec<Option<V>>,
+    pub further: FxHashMap<(Place, u32), V>,
+    /// In a rewrite, where an id is its own value.
+    pub of_id: Option<fn(Id) -> V>,
 }
 
-impl<'g, I: Ir> Site<'_, 'g, I> {
-    #[inline]
-    pub fn id(&self, position: usize) -> I::Id {
-        self.ids[position]
+impl<Id: Copy + Eq, V: Clone> Values<Id, V> {
+    pub fn new(places: usize) -> Self {
+        Self { first: vec![None; places], further: FxHashMap::default(), of_id: None }
     }
 
     #[inline]
-    pub fn node(&self, position: usize) -> Result<I::Node<'g>, Missing> {
-        self.rule.pattern.steps[position].node(self.graph, self.ids[position]).ok_or(Missing)
-    }
-
-    #[inline]
-    pub fn is_swapped(&self, position: usize) -> bool {
-        self.swaps != 0 && self.swaps & self.rule.pattern.steps[position].swap != 0
-    }
-
-    #[inline]
-    pub fn consumer(&self) -> Result<I::Id, Missing> {
-        self.consumer.ok_or(Missing)
-    }
-
-    #[inline]
-    pub fn consumer_node(&self) -> Result<I::Node<'g>, Missing> {
-        self.graph.node(self.consumer()?).ok_or(Missing)
-    }
-
-    /// The list that `name..` captured.
-    pub fn rest(&self, position: usize) -> Result<Rest<'g, I>, Missing> {
-        let step = &self.rule.pattern.steps[position];
-        let node = self.rule.pattern.steps[step.parent]
-            .node(self.graph, self.ids[position])
-            .ok_or(Missing)?;
-        let (slot, start) = (step.edge.slot as usize, step.edge.index as usize);
-        let mut end = 0;
-        node.for_each_edge(&mut |other, _| end += usize::from(other == slot));
-        Ok(Rest { graph: self.graph, node, slot, indices: start..end })
-    }
-
-    #[inline]
-    pub(super) fn for_each(&self, parameter: usize, mut visit: impl FnMut(I::Id)) {
-        self.rule.sources[parameter]
-            .for_each(&self.rule.pattern, self.graph, self.ids, |id, _| visit(id));
-    }
-
-    #[inline]
-    pub(super) fn single(&self, parameter: usize) -> Result<I::Id, Missing> {
-        if let Source::One(position) = self.rule.sources[parameter] {
-            return Ok(self.ids[position]);
+    pub fn get(&self, program: &Program<Id>, def: Def) -> Option<V> {
+        match self.first.get(def as usize) {
+            Some(value) => value.clone(),
+            None => self.get_other(program, def),
         }
-        let mut found = Err(Missing);
-        self.for_each(parameter, |id| found = Ok(id));
-        found
-    }
-}
-
-impl<I: Ir> fmt::Debug for Site<'_, '_, I> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?} at {:?}", self.rule, self.ids)
-    }
-}
-
-/// A list capture as a guard sees it: an iterator over handles.
-#[doc(hidden)]
-pub struct Rest<'g, I: Ir + 'g> {
-    graph: &'g I,
-    node: I::Node<'g>,
-    slot: usize,
-    indices: std::ops::Range<usize>,
-}
-
-impl<I: Ir> Iterator for Rest<'_, I> {
-    type Item = super::Handle<I::Id>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        Some(self.graph.resolve(self.node.edge(self.slot, self.indices.next()?)?).into())
     }
 
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        self.indices.size_hint()
-    }
-}
-
-impl<I: Ir> ExactSizeIterator for Rest<'_, I> {}
-
-impl<I: Ir> Rest<'_, I> {
-    pub fn is_empty(&self) -> bool {
-        self.indices.is_empty()
-    }
-}
-
-impl<I: Ir> fmt::Debug for Rest<'_, I> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Rest({:?})", self.indices)
-    }
-}
-
-/// Where a call finds the values of other nodes, and leaves those of its own.
-pub(crate) trait Values<I: Ir, V> {
-    fn get(&self, graph: &I, id: I::Id) -> Option<V>;
-
-    /// Takes the next result of the node that is being emitted.
-    fn push(&mut self, value: V);
-
-    /// Where a rewrite stages its nodes.
-    fn patch(&mut self) -> Option<&mut dyn Any> {
-        None
+    #[inline(never)]
+    fn get_other(&self, program: &Program<Id>, def: Def) -> Option<V> {
+        match self.of_id {
+            Some(of_id) => Some(of_id(program.id(def))),
+            None => self.further.get(&program.source(def)).cloned(),
+        }
     }
 }
 
@@ -139,11 +49,14 @@ impl Operands {
     #[inline]
     pub(super) fn stack<T: 'static>(&mut self) -> Result<&mut Vec<T>, Missing> {
         let known = self.0.iter().position(|(id, _)| *id == TypeId::of::<T>());
-        let index = known.unwrap_or_else(|| {
-            self.0.push((TypeId::of::<T>(), Box::new(Vec::<T>::new())));
-            self.0.len() - 1
-        });
+        let index = known.unwrap_or_else(|| self.add_stack::<T>());
         self.0[index].1.downcast_mut().ok_or(Missing)
+    }
+
+    #[cold]
+    fn add_stack<T: 'static>(&mut self) -> usize {
+        self.0.push((TypeId::of::<T>(), Box::new(Vec::<T>::new())));
+        self.0.len() - 1
     }
 }
 
@@ -151,8 +64,44 @@ impl Operands {
 #[doc(hidden)]
 pub struct Call<'a, 'g, I: Ir, V> {
     pub site: Site<'a, 'g, I>,
-    pub(crate) values: &'a mut dyn Values<I, V>,
-    pub(crate) operands: &'a mut Operands,
+    pub(crate) program: &'a Program<I::Id>,
+    pub(crate) values: Values<I::Id, V>,
+    pub(crate) operands: Operands,
+    /// The first result that the method returned, and the others.
+    pub(crate) results: (Option<V>, Vec<V>),
+    /// Where a rewrite stages its nodes.
+    pub(crate) patch: Option<&'a mut dyn Any>,
+}
+
+impl<'a, 'g, I: Ir, V> Call<'a, 'g, I, V> {
+    #[inline]
+    pub(crate) fn new(
+        site: Site<'a, 'g, I>,
+        program: &'a Program<I::Id>,
+        values: Values<I::Id, V>,
+    ) -> Self {
+        let (operands, results) = (Operands::default(), (None, Vec::new()));
+        Self { site, program, values, operands, results, patch: None }
+    }
+
+    #[inline]
+    pub(crate) fn give(&mut self, results: impl IntoIterator<Item = V>) {
+        let mut results = results.into_iter();
+        self.results.0 = results.next();
+        results.for_each(|result| self.results.1.push(result));
+    }
+
+    /// The edges that a parameter takes, if it takes a list or a field.
+    #[inline]
+    pub(super) fn links(&self, parameter: usize) -> &'a [Link] {
+        let Source::Edges { position, slots, start } = &self.site.rule.sources[parameter] else {
+            return &[];
+        };
+        let def = self.site.def(*position);
+        let class = self.program.at(self.program.place(def)).class as usize;
+        let slot = slots.iter().find(|(owner, _)| owner.number() == class);
+        slot.map_or(&[], |&(_, slot)| self.program.field(def, slot, *start))
+    }
 }
 
 impl<I: Ir, V> fmt::Debug for Call<'_, '_, I, V> {

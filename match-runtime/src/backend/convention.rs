@@ -5,8 +5,10 @@
 use std::marker::PhantomData;
 
 use super::body::Fault;
-use super::call::{Call, Missing};
+use super::call::Call;
+use super::site::Missing;
 use super::{Backend, Handle, IdOf, Operand};
+use crate::program::Def;
 use crate::rule::{OperandType, Output, ParameterKind};
 
 type CallOf<'a, 'g, B> = Call<'a, 'g, <B as Backend>::Ir, <B as Backend>::Value>;
@@ -30,25 +32,29 @@ pub struct AsResult<Marker>(PhantomData<Marker>);
 pub trait Param<B: Backend + ?Sized, Marker>: Sized {
     fn kind() -> ParameterKind;
 
-    fn of(call: &mut CallOf<'_, '_, B>, id: IdOf<B>) -> Result<Self, Missing>;
+    fn of(call: &mut CallOf<'_, '_, B>, def: Def) -> Result<Self, Missing>;
 
     /// Operands wait on a stack, so parameters are taken from the last to the first.
     #[inline]
-    fn one(call: &mut CallOf<'_, '_, B>, parameter: usize) -> Result<Self, Missing> {
-        Self::of(call, call.site.single(parameter)?)
+    fn at(call: &mut CallOf<'_, '_, B>, position: usize) -> Result<Self, Missing> {
+        Self::of(call, call.site.def(position))
     }
 
-    fn all(call: &mut CallOf<'_, '_, B>, parameter: usize) -> Result<Vec<Self>, Missing> {
-        let mut ids = Vec::new();
-        call.site.for_each(parameter, |id| ids.push(id));
-        let mut all =
-            ids.into_iter().rev().map(|id| Self::of(call, id)).collect::<Result<Vec<_>, _>>()?;
-        all.reverse();
-        Ok(all)
+    fn one(call: &mut CallOf<'_, '_, B>, parameter: usize) -> Result<Self, Missing> {
+        Self::optional(call, parameter)?.ok_or(Missing)
     }
 
     fn optional(call: &mut CallOf<'_, '_, B>, parameter: usize) -> Result<Option<Self>, Missing> {
-        call.site.single(parameter).ok().map(|id| Self::of(call, id)).transpose()
+        call.links(parameter).first().map(|link| Self::of(call, link.def)).transpose()
+    }
+
+    fn all(call: &mut CallOf<'_, '_, B>, parameter: usize) -> Result<Vec<Self>, Missing> {
+        let links = call.links(parameter);
+        let mut all = Vec::with_capacity(links.len());
+        for link in links {
+            all.push(Self::of(call, link.def)?);
+        }
+        Ok(all)
     }
 }
 
@@ -59,8 +65,8 @@ impl<B: Backend + ?Sized> Param<B, AsValue> for B::Value {
     }
 
     #[inline]
-    fn of(call: &mut CallOf<'_, '_, B>, id: IdOf<B>) -> Result<Self, Missing> {
-        call.values.get(call.site.graph, id).ok_or(Missing)
+    fn of(call: &mut CallOf<'_, '_, B>, def: Def) -> Result<Self, Missing> {
+        call.values.get(call.program, def).ok_or(Missing)
     }
 }
 
@@ -71,8 +77,18 @@ impl<B: Backend + ?Sized, T: Operand<B::Sized>> Param<B, AsOperand> for T {
     }
 
     #[inline]
-    fn of(call: &mut CallOf<'_, '_, B>, _: IdOf<B>) -> Result<Self, Missing> {
+    fn of(call: &mut CallOf<'_, '_, B>, _: Def) -> Result<Self, Missing> {
         call.operands.stack()?.pop().ok_or(Missing)
+    }
+
+    #[inline]
+    fn at(call: &mut CallOf<'_, '_, B>, _: usize) -> Result<Self, Missing> {
+        call.operands.stack()?.pop().ok_or(Missing)
+    }
+
+    fn all(call: &mut CallOf<'_, '_, B>, parameter: usize) -> Result<Vec<Self>, Missing> {
+        let (count, stack) = (call.links(parameter).len(), call.operands.stack()?);
+        Ok(stack.split_off(stack.len().checked_sub(count).ok_or(Missing)?))
     }
 }
 
@@ -83,8 +99,8 @@ impl<B: Backend + ?Sized> Param<B, AsOther> for Handle<IdOf<B>> {
     }
 
     #[inline]
-    fn of(_: &mut CallOf<'_, '_, B>, id: IdOf<B>) -> Result<Self, Missing> {
-        Ok(id.into())
+    fn of(call: &mut CallOf<'_, '_, B>, def: Def) -> Result<Self, Missing> {
+        Ok(call.program.id(def).into())
     }
 }
 
@@ -139,7 +155,7 @@ macro_rules! returns_values {
             #[inline]
             fn deliver(self, call: &mut CallOf<'_, '_, B>) -> Result<(), Fault<B::Error>> {
                 let $this = self;
-                $values.into_iter().for_each(|value| call.values.push(value));
+                call.give($values);
                 Ok(())
             }
         }

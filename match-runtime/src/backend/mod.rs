@@ -3,13 +3,15 @@
 mod body;
 mod call;
 mod convention;
+mod site;
 
 use std::ops::Deref;
 
 pub use body::{Declared, Entry, Fault, Kept, Registration, RuleBody, Verdict};
-pub use call::{Call, Missing, Site};
-pub(crate) use call::{Operands, Values};
+pub use call::Call;
+pub(crate) use call::Values;
 pub use convention::{FromId, Param, Return};
+pub use site::{Missing, Site};
 
 use crate::ir::Ir;
 

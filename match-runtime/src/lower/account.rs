@@ -2,13 +2,13 @@
 
 use super::derivation::{Derivation, Refusal, Request};
 use super::explanation::{Explanation, Outcome, Trial};
-use super::plan::Plan;
+use super::scene::Spot;
 use super::search::{MAX_NESTING, Record, Strategy};
 use crate::backend::{Backend, IdOf};
 use crate::ir::Ir;
 use crate::matcher::{MAX_ORDERS, Match, Mismatch, Reason};
 use crate::node::{Effect, Node};
-use crate::program::{Place, Program};
+use crate::program::{Def, Place, Program};
 use crate::registry::CompiledFor;
 use crate::rule::{Goal, Rule};
 use crate::safety::Hazard;
@@ -21,23 +21,17 @@ pub(super) struct Account<'a, B: Backend + ?Sized> {
     pub graph: &'a B::Ir,
     pub program: &'a Program<IdOf<B>>,
     /// The matches of the nodes after the one to explain.
-    pub plan: &'a Plan<IdOf<B>>,
+    pub later: Vec<Match<'a, B::Ir>>,
     pub strategy: Strategy,
 }
 
 impl<B: Backend + ?Sized> Account<'_, B> {
-    pub fn explanation(
-        &self,
-        id: IdOf<B>,
-        place: Place,
-        is_root: bool,
-        records: &[Record<IdOf<B>>],
-    ) -> Explanation<IdOf<B>> {
+    pub fn explanation(&self, def: Def, is_root: bool, records: &[Record]) -> Explanation<IdOf<B>> {
         let own = records.iter().rfind(|record| record.request.goal == Goal::VALUE);
         // A later request for the same operand has learnt more about what is unsafe.
-        let mut operands: Vec<&Record<_>> = Vec::new();
+        let mut operands: Vec<&Record> = Vec::new();
         for record in records.iter().rev().filter(|record| record.request.goal != Goal::VALUE) {
-            let key = |record: &Record<_>| {
+            let key = |record: &Record| {
                 let Request { goal, id, from, .. } = record.request;
                 (goal, id, record.root, from.map(|from| from.place))
             };
@@ -45,7 +39,7 @@ impl<B: Backend + ?Sized> Account<'_, B> {
             let is_refused = |(_, attempted): &(_, Result<_, _>)| {
                 matches!(attempted, Err(Refusal::Fold(..) | Refusal::Guard))
             };
-            if record.request.id != id && !record.trials.iter().any(is_refused) {
+            if record.request.id.def != def && !record.trials.iter().any(is_refused) {
                 continue;
             }
             if operands.len() < MAX_OPERAND_SECTIONS
@@ -59,20 +53,14 @@ impl<B: Backend + ?Sized> Account<'_, B> {
             .chain(operands)
             .filter(|record| record.request.goal == Goal::VALUE || !record.trials.is_empty());
         let sections = sections
-            .map(|record| (self.heading(record, id, is_root), self.trials(record)))
+            .map(|record| (self.heading(record, def, is_root), self.trials(record)))
             .collect();
-        let summary = self.summary(id, place, is_root, own.and_then(|record| record.best));
-        Explanation { node: id, summary, sections }
+        let summary = self.summary(def, is_root, own.and_then(|record| record.best));
+        Explanation { node: self.program.id(def), summary, sections }
     }
 
-    fn summary(
-        &self,
-        id: IdOf<B>,
-        place: Place,
-        is_root: bool,
-        best: Option<Derivation>,
-    ) -> String {
-        let node = self.name(id);
+    fn summary(&self, def: Def, is_root: bool, best: Option<Derivation>) -> String {
+        let (id, place, node) = (self.program.id(def), self.program.place(def), self.name(def));
         match best {
             Some(best) if is_root => {
                 return format!("{node} is lowered by `{}`", best.rule.method());
@@ -86,40 +74,32 @@ impl<B: Backend + ?Sized> Account<'_, B> {
             }
             _ => {}
         }
-        let folded = self.plan.actions.iter().rev().find_map(|action| {
-            let (rule, emitted_at) = (action.rule?, self.program.id(action.root));
-            let found = Match {
-                graph: self.graph,
-                rule,
-                root: self.plan.ids[action.ids],
-                swaps: action.swaps,
-                emitted_at,
-            };
-            found.nodes().contains(&self.program.id(place)).then_some((rule, emitted_at))
-        });
+        let folded =
+            self.later.iter().find(|found| found.nodes().contains(&self.program.id(place)));
         match folded {
-            Some((rule, root)) => {
-                format!("{node} is folded into {} by `{}`", self.name(root), rule.method())
+            Some(found) => {
+                let root = self.program.def(self.graph, found.emitted_at()).unwrap_or(place);
+                format!("{node} is folded into {} by `{}`", self.name(root), found.rule().method())
             }
             None => format!("{node} is dropped: nothing needs its value"),
         }
     }
 
-    fn heading(&self, record: &Record<IdOf<B>>, id: IdOf<B>, is_root: bool) -> String {
+    fn heading(&self, record: &Record, def: Def, is_root: bool) -> String {
         match (self.rules.goal_name(record.request.goal), record.request.from) {
             (None, _) if is_root => "candidates".to_owned(),
             (None, _) => "candidates, had it been lowered on its own".to_owned(),
-            (Some(operand), _) if record.request.id != id => {
-                format!("its input {} as `{operand}`", self.name(record.request.id))
+            (Some(operand), _) if record.request.id.def != def => {
+                format!("its input {} as `{operand}`", self.name(record.request.id.def))
             }
             (Some(operand), None) => format!("as `{operand}`, to be converted"),
             (Some(operand), Some(from)) => {
-                format!("as `{operand}` for {}", self.name_at(from.place))
+                format!("as `{operand}` for {}", self.name(from.place))
             }
         }
     }
 
-    fn trials(&self, record: &Record<IdOf<B>>) -> Vec<Trial> {
+    fn trials(&self, record: &Record) -> Vec<Trial> {
         let trial = |(rule, attempted): &(&'static Rule, Result<Derivation, _>)| {
             let (outcome, reason) = match (attempted, &record.best) {
                 (Err(refusal), _) => self.refusal(rule, refusal, record),
@@ -148,19 +128,14 @@ impl<B: Backend + ?Sized> Account<'_, B> {
         format!("it applies, but `{}` {why}", best.rule.method())
     }
 
-    fn refusal(
-        &self,
-        rule: &Rule,
-        refusal: &Refusal<IdOf<B>>,
-        record: &Record<IdOf<B>>,
-    ) -> (Outcome, String) {
+    fn refusal(&self, rule: &Rule, refusal: &Refusal, record: &Record) -> (Outcome, String) {
         match *refusal {
             Refusal::Mismatch(mismatch) => (Outcome::Mismatch, self.mismatch(rule, mismatch)),
             Refusal::Consumer => {
                 let consumer = record.request.from.map_or(record.root, |from| from.place);
                 (
                     Outcome::Mismatch,
-                    format!("its `consumer` has another type than {}", self.name_at(consumer)),
+                    format!("its `consumer` has another type than {}", self.name(consumer)),
                 )
             }
             Refusal::Guard => (
@@ -199,12 +174,8 @@ impl<B: Backend + ?Sized> Account<'_, B> {
         }
     }
 
-    fn mismatch(
-        &self,
-        rule: &Rule,
-        Mismatch { position, id, reason }: Mismatch<IdOf<B>>,
-    ) -> String {
-        let (step, found) = (&rule.pattern.steps[position], self.name(id));
+    fn mismatch(&self, rule: &Rule, Mismatch { position, id, reason }: Mismatch<Spot>) -> String {
+        let (step, found) = (&rule.pattern.steps[position], self.name(id.def));
         let wanted = step.label();
         match reason {
             Reason::Class => format!("the pattern wants `{wanted}` where the graph has {found}"),
@@ -235,7 +206,7 @@ impl<B: Backend + ?Sized> Account<'_, B> {
             Hazard::Shared { parent } => (Outcome::Shared, self.other_need(place, parent)),
             Hazard::BeneathShared { parent } => (
                 Outcome::Shared,
-                format!("which {} still needs, since that is shared", self.name_at(parent)),
+                format!("which {} still needs, since that is shared", self.name(parent)),
             ),
             Hazard::AlsoOperand => (Outcome::Shared, "whose value the match also takes".to_owned()),
             Hazard::RunsTwice => {
@@ -247,29 +218,29 @@ impl<B: Backend + ?Sized> Account<'_, B> {
                 let after = self.program.deadlines.get(&place).map_or(root, |&after| after);
                 (
                     Outcome::Effect,
-                    format!("which an ordering edge keeps before {}", self.name_at(after)),
+                    format!("which an ordering edge keeps before {}", self.name(after)),
                 )
             }
             Hazard::FoldingIsOff => (Outcome::Limit, "but the strategy is `SingleNode`".to_owned()),
         };
-        (outcome, format!("it would cover {}, {why}", self.name_at(place)))
+        (outcome, format!("it would cover {}, {why}", self.name(place)))
     }
 
     fn other_need(&self, place: Place, parent: Place) -> String {
-        if self.program.outputs.iter().any(|&(output, _)| output == place) {
+        if self.program.outputs.iter().any(|&output| self.program.place(output) == place) {
             return "which is an output of the graph".to_owned();
         }
         let uses_it = |&user: &Place| {
             user != parent
                 && self.program.at(user).is_live
-                && self.program.edges(user).contains(&place)
+                && self.program.inputs(user).any(|input| input == place)
         };
         match (place..self.program.facts.len() as Place).find(uses_it) {
-            Some(user) => format!("which {} also needs", self.name_at(user)),
+            Some(user) => format!("which {} also needs", self.name(user)),
             None if self.program.at(place).uses > 1 => {
-                format!("which {} uses more than once", self.name_at(parent))
+                format!("which {} uses more than once", self.name(parent))
             }
-            None => format!("whose value a match that copies {} needs", self.name_at(parent)),
+            None => format!("whose value a match that copies {} needs", self.name(parent)),
         }
     }
 
@@ -287,20 +258,17 @@ impl<B: Backend + ?Sized> Account<'_, B> {
             || (place + 1..root).filter(|&other| self.program.at(other).effect >= least);
         // An effect that uses the node may be a part of the match, and then is not in the way.
         let obstacle = obstacles()
-            .find(|&other| !self.program.edges(other).contains(&place))
+            .find(|&other| self.program.inputs(other).all(|input| input != place))
             .or(obstacles().next());
-        format!("which may not move past {}", self.name_at(obstacle.unwrap_or(root)))
+        format!("which may not move past {}", self.name(obstacle.unwrap_or(root)))
     }
 
-    fn name_at(&self, place: Place) -> String {
-        self.name(self.program.id(place))
-    }
-
-    fn name(&self, id: IdOf<B>) -> String {
-        match (self.graph.node(id), self.graph.result_of(id)) {
+    fn name(&self, def: Def) -> String {
+        let id = self.program.id(def);
+        match (self.graph.node(id), self.program.source(def)) {
             (Some(node), _) => format!("{} {id:?}", node.class().name()),
-            (None, Some((node, result))) => format!("result {result} of {}", self.name(node)),
-            (None, None) => format!("the parameter {id:?}"),
+            (None, (_, 0)) => format!("the parameter {id:?}"),
+            (None, (place, result)) => format!("result {result} of {}", self.name(place)),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::emit::Emitter;
 use super::error::Lowered;
-use super::workspace::{Pool, Workspace};
+use super::workspace::{Loan, Workspace};
 use crate::backend::{Backend, IdOf, Kept};
 use crate::coverage::Coverage;
 use crate::matcher::Match;
@@ -13,9 +13,9 @@ use crate::registry::CompiledFor;
 /// The matches that cover a graph, ready to be emitted.
 pub struct Cover<'g, B: Backend + ?Sized> {
     pub(super) rules: &'static CompiledFor<B>,
-    pub(super) pool: &'static Pool<IdOf<B>>,
+
     pub(super) graph: &'g B::Ir,
-    pub(super) workspace: Workspace<IdOf<B>>,
+    pub(super) loan: Loan<IdOf<B>>,
     /// The bindings of guards, with those of the first call last.
     pub(super) kept: Vec<Kept<'g, B>>,
 }
@@ -23,29 +23,21 @@ pub struct Cover<'g, B: Backend + ?Sized> {
 impl<'g, B: Backend + ?Sized + 'g> Cover<'g, B> {
     /// The matches in the order in which their methods are called: operands before their consumer.
     pub fn matches(&self) -> impl Iterator<Item = Match<'g, B::Ir>> {
-        let Workspace { plan, program, .. } = &self.workspace;
-        plan.actions.iter().rev().filter_map(|action| {
-            let (rule, emitted_at) = (action.rule?, program.id(action.root));
-            Some(Match {
-                graph: self.graph,
-                rule,
-                root: plan.ids[action.ids],
-                swaps: action.swaps,
-                emitted_at,
-            })
-        })
+        let Workspace { plan, program, recipes, .. } = self.loan.get();
+        plan.matches(recipes, program, self.graph)
     }
 
     /// The nodes that go to the backend's fallback, in program order.
     pub fn fallbacks(&self) -> impl Iterator<Item = IdOf<B>> {
-        let Workspace { plan, program, .. } = &self.workspace;
-        let actions = plan.actions.iter().rev().filter(|action| action.rule.is_none());
-        actions.map(|action| program.id(action.root))
+        let Workspace { plan, program, recipes, .. } = self.loan.get();
+        let steps =
+            plan.steps.iter().rev().filter(|step| recipes.get(step.recipe).1.calls.is_empty());
+        steps.map(|step| program.id(step.root))
     }
 
     /// The sum of the matches' costs. A fallback costs 1.
     pub fn cost(&self) -> u64 {
-        self.workspace.plan.cost
+        self.loan.get().plan.cost
     }
 
     /// Calls each match's method, and returns the values of the graph's outputs.
@@ -54,14 +46,8 @@ impl<'g, B: Backend + ?Sized + 'g> Cover<'g, B> {
     ///
     /// Stops at the first error of a method, or if the backend leaves a needed value out.
     pub fn emit(mut self, backend: &mut B) -> Lowered<B, Vec<B::Value>> {
-        let Workspace { plan, program, .. } = &self.workspace;
-        Emitter::new(self.rules, self.graph, backend, program).run(plan, &mut self.kept)
-    }
-}
-
-impl<B: Backend + ?Sized> Drop for Cover<'_, B> {
-    fn drop(&mut self) {
-        self.pool.give_back(std::mem::replace(&mut self.workspace, Workspace::new()));
+        let Workspace { plan, program, recipes, .. } = self.loan.get();
+        Emitter::new(self.rules, self.graph, backend, program).run(plan, recipes, &mut self.kept)
     }
 }
 

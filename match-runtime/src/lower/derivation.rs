@@ -1,17 +1,17 @@
 //! A derivation is a matched rule with a derivation for each operand. This holds those of one root.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::Ir;
+use super::scene::Spot;
 use crate::matcher::{FitMemo, Mismatch};
-use crate::program::{Place, Program};
+use crate::program::{Def, Place, Program};
 use crate::rule::{Goal, Input, Rule};
 use crate::safety::{Covering, Footprint, Hazard, Standing, can_copy};
 
 /// Why a rule does not apply.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Refusal<Id> {
-    Mismatch(Mismatch<Id>),
+pub(super) enum Refusal {
+    Mismatch(Mismatch<Spot>),
     TooManyOrders,
     TooFewResults,
     TooDeep,
@@ -21,18 +21,20 @@ pub(super) enum Refusal<Id> {
     Unreadable,
     Fold(Place, Hazard),
     /// No rule builds this operand of this value.
-    Operand(Goal, Id),
+    Operand(Goal, Def),
     /// A conversion would come back to a type that it started from.
     Cycle,
 }
 
 /// What a derivation is wanted for.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Request<Id> {
+pub(super) struct Request {
     pub goal: Goal,
-    pub id: Id,
+    pub id: Spot,
     /// The covered node whose edge leads to `id`, or `None` if `id` is the outermost root.
     pub from: Option<Standing>,
+    /// That node, or the outermost root.
+    pub consumer: Spot,
     /// How many operands lie above this one.
     pub depth: u8,
     /// The goals of the conversions that led here on the same value, as bits.
@@ -43,10 +45,19 @@ pub(super) struct Request<Id> {
     pub share: f64,
 }
 
-impl<Id> Request<Id> {
+impl Request {
     #[inline]
-    pub fn root(id: Id, results: u32) -> Self {
-        Self { goal: Goal::VALUE, id, from: None, depth: 0, visited: 1, results, share: 1.0 }
+    pub fn root(id: Spot, results: u32) -> Self {
+        Self {
+            goal: Goal::VALUE,
+            id,
+            from: None,
+            consumer: id,
+            depth: 0,
+            visited: 1,
+            results,
+            share: 1.0,
+        }
     }
 }
 
@@ -58,8 +69,8 @@ pub(super) struct Derivation {
     pub ids: u32,
     /// Its range in `Forest::inputs`.
     pub inputs: (u32, u32),
-    /// The place of the node that consumes it, if it is an operand.
-    pub consumer: Place,
+    /// The node that consumes it, if it is an operand.
+    pub consumer: Spot,
     /// The index of its guard's bindings, if the guard kept any.
     pub kept: Option<u32>,
     /// How many nodes it covers, with its operands.
@@ -68,70 +79,62 @@ pub(super) struct Derivation {
     pub price: f64,
     /// Whether only its footprint can tell if it is safe.
     pub is_unsure: bool,
-    /// Whether it, or an operand, covers a read or write.
-    pub absorbs_effects: bool,
 }
 
 /// Identifies a nested request by the edge that it follows.
 pub(super) type MemoKey = (Standing, Goal, u8, crate::rule::Edge, u64);
 
 /// The buffers that hold every derivation tried for one root.
-#[derive(Debug)]
-pub(super) struct Forest<Id> {
-    pub ids: Vec<Id>,
+#[derive(Debug, Default)]
+pub(super) struct Forest {
+    pub ids: Vec<Spot>,
     /// Parallel to `ids`, and valid at covered positions.
     pub standings: Vec<Standing>,
-    pub inputs: Vec<(Input<Id>, Option<Derivation>)>,
+    pub inputs: Vec<(Input<Spot>, Option<Derivation>)>,
     /// Without this, operands that nest would be derived exponentially often.
-    pub memo: FxHashMap<MemoKey, Option<Derivation>>,
+    pub memo: FxHashMap<MemoKey, (Spot, Option<Derivation>)>,
     /// Nodes that the variant being tried has been found unable to cover.
     pub banned: FxHashMap<Place, Hazard>,
     pub fits: FitMemo,
+    /// The values of a match whose guard or cost is running.
+    pub defs: Vec<Def>,
+    /// The chosen derivation and its operands, from the last call to the first.
+    pub calls: Vec<Derivation>,
+    pub spent_bindings: FxHashSet<u32>,
     footprint: Footprint,
 }
 
-impl<Id: Copy + Eq> Forest<Id> {
-    pub fn new() -> Self {
-        Self {
-            ids: Vec::new(),
-            standings: Vec::new(),
-            inputs: Vec::new(),
-            memo: FxHashMap::default(),
-            banned: FxHashMap::default(),
-            fits: FitMemo::default(),
-            footprint: Footprint::default(),
-        }
-    }
-
+impl Forest {
     #[inline]
     pub fn clear(&mut self) {
         self.ids.clear();
         self.standings.clear();
         self.inputs.clear();
         self.memo.clear();
+        self.calls.clear();
+        self.spent_bindings.clear();
     }
 
     #[inline]
-    pub fn ids_of(&self, derivation: &Derivation) -> &[Id] {
+    pub fn ids_of(&self, derivation: &Derivation) -> &[Spot] {
         &self.ids[derivation.ids as usize..][..derivation.rule.pattern.steps.len()]
     }
 
     #[inline]
-    pub fn inputs_of(&self, derivation: &Derivation) -> &[(Input<Id>, Option<Derivation>)] {
+    pub fn inputs_of(&self, derivation: &Derivation) -> &[(Input<Spot>, Option<Derivation>)] {
         &self.inputs[derivation.inputs.0 as usize..derivation.inputs.1 as usize]
     }
 
     /// Bans each node that the whole of `derivation` may not cover. Returns whether there is any.
-    pub fn ban_unsafe(
+    pub fn ban_unsafe<Id: Copy + Eq>(
         &mut self,
-        graph: &impl Ir<Id = Id>,
         program: &Program<Id>,
         root: Place,
         derivation: &Derivation,
     ) -> bool {
         let mut footprint = std::mem::take(&mut self.footprint);
         footprint.clear();
-        self.trace(graph, program, derivation, &mut footprint);
+        self.trace(program, derivation, &mut footprint);
         let before = self.banned.len();
         footprint.judge(program, root, |place, hazard| {
             self.banned.insert(place, hazard);
@@ -141,9 +144,8 @@ impl<Id: Copy + Eq> Forest<Id> {
     }
 
     /// Adds what `derivation` covers beneath its own root, and what it takes.
-    fn trace(
+    fn trace<Id: Copy + Eq>(
         &self,
-        graph: &impl Ir<Id = Id>,
         program: &Program<Id>,
         derivation: &Derivation,
         footprint: &mut Footprint,
@@ -167,10 +169,10 @@ impl<Id: Copy + Eq> Forest<Id> {
         }
         for (input, operand) in self.inputs_of(derivation) {
             let Some(operand) = operand else {
-                footprint.taken.extend(program.locate(graph, input.id).map(|(place, _)| place));
+                footprint.taken.push(program.place(input.id.def));
                 continue;
             };
-            self.trace(graph, program, operand, footprint);
+            self.trace(program, operand, footprint);
             let position = usize::from(input.position);
             match (self.covering_root(operand), input.edge) {
                 (Some((place, inner)), Some(edge)) => {

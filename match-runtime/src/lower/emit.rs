@@ -2,63 +2,21 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-
 use super::error::{LowerError, Lowered};
-use super::plan::{Action, Plan};
-use crate::backend::{Backend, Call, Fault, IdOf, Kept, Operands, Site, Values};
-use crate::ir::{Ir, Mark};
-use crate::node::Node;
+use super::plan::{Plan, Step};
+use super::recipe::Recipes;
+use crate::backend::{Backend, Call, Fault, IdOf, Kept, Site, Values};
+use crate::ir::Mark;
 use crate::program::{GraphError, Place, Program};
 use crate::registry::CompiledFor;
 use crate::rule::Rule;
-
-/// The value of each result that has been emitted.
-struct Table<'a, Id, V> {
-    program: &'a Program<Id>,
-    first: Vec<Option<V>>,
-    further: FxHashMap<(Place, u32), V>,
-    /// The node that is being emitted, and how many results it has given.
-    current: (Place, u32),
-}
-
-impl<Id, V: Clone> Table<'_, Id, V> {
-    #[inline]
-    fn at(&self, place: Place, result: u32) -> Option<V> {
-        match result {
-            0 => self.first[place as usize].clone(),
-            _ => self.further.get(&(place, result)).cloned(),
-        }
-    }
-
-    #[inline]
-    fn add(&mut self, value: V) {
-        match self.current {
-            (place, 0) => self.first[place as usize] = Some(value),
-            key => drop(self.further.insert(key, value)),
-        }
-        self.current.1 += 1;
-    }
-}
-
-impl<I: Ir, V: Clone> Values<I, V> for Table<'_, I::Id, V> {
-    fn get(&self, graph: &I, id: I::Id) -> Option<V> {
-        let (place, result) = self.program.locate(graph, id)?;
-        self.at(place, result)
-    }
-
-    fn push(&mut self, value: V) {
-        self.add(value);
-    }
-}
 
 pub(super) struct Emitter<'a, 'g, B: Backend + ?Sized> {
     rules: &'static CompiledFor<B>,
     graph: &'g B::Ir,
     backend: &'a mut B,
     program: &'a Program<IdOf<B>>,
-    values: Table<'a, IdOf<B>, B::Value>,
-    operands: Operands,
+    call: Call<'a, 'g, B::Ir, B::Value>,
     /// The marks not yet announced, with the next one last.
     marks: &'a [(usize, Mark)],
     parameters: &'a [(usize, usize)],
@@ -73,14 +31,14 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
         backend: &'a mut B,
         program: &'a Program<IdOf<B>>,
     ) -> Self {
-        let first = vec![None; program.facts.len()];
+        // Each call points the site at its own match.
+        let site = Site::new(graph, program, &rules.rules[0], 0, &[]);
         Self {
             rules,
             graph,
             backend,
             program,
-            values: Table { program, first, further: FxHashMap::default(), current: (0, 0) },
-            operands: Operands::default(),
+            call: Call::new(site, program, Values::new(program.facts.len())),
             marks: &program.live_marks,
             parameters: &program.schedule.parameters,
             next_event: 0,
@@ -89,73 +47,78 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
 
     /// Returns the values of the graph's outputs.
     pub fn run(
-        mut self,
-        plan: &Plan<IdOf<B>>,
+        &mut self,
+        plan: &'a Plan,
+        recipes: &'a Recipes,
         kept: &mut Vec<Kept<'g, B>>,
     ) -> Lowered<B, Vec<B::Value>> {
-        for action in plan.actions.iter().rev() {
-            if self.next_event <= action.root as usize {
-                self.advance_to(action.root as usize)?;
+        for step in plan.steps.iter().rev() {
+            if self.next_event <= step.root as usize {
+                self.advance_to(step.root as usize)?;
             }
-            self.values.current = (action.root, 0);
-            match action.rule {
-                Some(rule) => self.call(
-                    rule,
-                    action,
-                    &plan.ids,
-                    if action.has_kept { kept.pop() } else { None },
-                )?,
-                None => self.fall_back(action.root)?,
+            let (book, recipe) = recipes.get(step.recipe);
+            let calls = book.calls_of(recipe);
+            self.call.site.window = &plan.windows[step.window..];
+            for invocation in calls {
+                let site = &mut self.call.site;
+                (site.rule, site.swaps) = (invocation.rule, invocation.swaps);
+                site.names = book.names_of(invocation);
+                let bindings = if invocation.is_bound { kept.pop() } else { None };
+                if let Err(fault) = self.rules.call(self.backend, &mut self.call, bindings) {
+                    return Err(self.failure(invocation.rule, fault));
+                }
             }
-            if self.values.current.1 < action.results {
-                return Err(LowerError::TooFewValues {
-                    node: self.program.id(action.root),
-                    rule: action.rule,
-                    returned: self.values.current.1 as usize,
-                    needed: action.results as usize,
-                });
+            if calls.is_empty() {
+                self.fall_back(step.root)?;
             }
+            self.store_results(step, calls.last().map(|call| call.rule))?;
         }
         self.advance_to(self.program.facts.len())?;
         self.outputs(self.program.schedule.own_outputs..self.program.outputs.len())
     }
 
+    #[cold]
+    fn failure(
+        &self,
+        rule: &'static Rule,
+        fault: Fault<B::Error>,
+    ) -> LowerError<IdOf<B>, B::Error> {
+        match fault {
+            Fault::Backend(error) => LowerError::Backend(error),
+            Fault::Missing => LowerError::NoArgument { node: self.call.site.id(0), rule },
+        }
+    }
+
+    #[inline]
+    fn store_results(&mut self, step: &Step, rule: Option<&'static Rule>) -> Lowered<B, ()> {
+        let Call { results: (first, further), values, .. } = &mut self.call;
+        let returned = usize::from(first.is_some()) + further.len();
+        values.first[step.root as usize] = first.take();
+        if !further.is_empty() {
+            values.further.extend((1..).map(|result| (step.root, result)).zip(further.drain(..)));
+        }
+        let needed = step.results as usize;
+        if returned < needed {
+            let node = self.program.id(step.root);
+            return Err(LowerError::TooFewValues { node, rule, returned, needed });
+        }
+        Ok(())
+    }
+
     fn outputs(&self, range: Range<usize>) -> Lowered<B, Vec<B::Value>> {
-        let outputs = self.program.outputs[range].iter().map(|&(place, result)| {
-            let missing = || GraphError::NotScheduled(self.program.id(place)).into();
-            self.values.at(place, result).ok_or_else(missing)
+        let outputs = self.program.outputs[range].iter().map(|&def| {
+            let missing = || GraphError::NotScheduled(self.program.id(def)).into();
+            self.call.values.get(self.program, def).ok_or_else(missing)
         });
         outputs.collect()
     }
 
-    #[inline]
-    fn call(
-        &mut self,
-        rule: &'static Rule,
-        action: &Action,
-        ids: &[IdOf<B>],
-        kept: Option<Kept<'g, B>>,
-    ) -> Lowered<B, ()> {
-        let ids = &ids[action.ids..][..rule.pattern.steps.len()];
-        let consumer = Some(self.program.id(action.consumer));
-        let site = Site { graph: self.graph, rule, ids, swaps: action.swaps, consumer };
-        let mut call = Call { site, values: &mut self.values, operands: &mut self.operands };
-        self.rules.call(self.backend, &mut call, kept).map_err(|fault| match fault {
-            Fault::Backend(error) => LowerError::Backend(error),
-            Fault::Missing => LowerError::NoArgument { node: ids[0], rule },
-        })
-    }
-
     fn fall_back(&mut self, place: Place) -> Lowered<B, ()> {
-        let (graph, id) = (self.graph, self.program.id(place));
-        let mut inputs = Vec::new();
-        if let Some(node) = graph.node(id) {
-            node.for_each_edge(&mut |_, input| {
-                inputs.extend(self.values.get(graph, graph.resolve(input)))
-            });
-        }
-        let results = self.backend.fallback(graph, id, &inputs).map_err(LowerError::Backend)?;
-        results.into_iter().for_each(|value| self.values.add(value));
+        let (program, values) = (self.program, &self.call.values);
+        let links = program.links(place).iter();
+        let inputs: Vec<_> = links.filter_map(|link| values.get(program, link.def)).collect();
+        let results = self.backend.fallback(self.graph, program.id(place), &inputs);
+        self.call.give(results.map_err(LowerError::Backend)?);
         Ok(())
     }
 
@@ -188,8 +151,8 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
         let Some(&(start, end)) = self.parameters.split_off_first() else { return Ok(()) };
         for place in (start..end).filter(|&place| !self.program.facts[place].is_in_dead_region) {
             let id = self.program.id(place as Place);
-            self.values.first[place] = self.backend.parameter(self.graph, id);
-            if self.values.first[place].is_none() && self.program.facts[place].is_live {
+            self.call.values.first[place] = self.backend.parameter(self.graph, id);
+            if self.call.values.first[place].is_none() && self.program.facts[place].is_live {
                 return Err(LowerError::NoParameterValue(id));
             }
         }

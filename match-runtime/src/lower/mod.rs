@@ -1,4 +1,8 @@
 //! Lowering: select a cover from the last node to the first, then emit it from first to last.
+//!
+//! `search` finds the best match at one node. It sees the graph through a `scene`, which notes each
+//! question that it asks. The `tree` learns those questions, and leads the next node that gives the
+//! same answers straight to the same `recipe`. The `sweep` does that for every node.
 
 mod account;
 mod cover;
@@ -6,16 +10,24 @@ mod derivation;
 mod emit;
 mod error;
 mod explanation;
+mod inspector;
 mod plan;
 mod prices;
+mod recipe;
+mod scene;
 mod search;
 mod select;
+mod sweep;
+mod trail;
+mod transcribe;
+mod tree;
 mod workspace;
 
 pub use cover::Cover;
 pub use error::LowerError;
 pub(crate) use error::Lowered;
 pub use explanation::{Explanation, Outcome, Trial};
+pub(crate) use inspector::Inspector;
 pub use search::Strategy;
 pub(crate) use select::Selector;
 pub(crate) use workspace::Pool;

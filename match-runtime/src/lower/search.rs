@@ -4,12 +4,13 @@ use std::cmp::Reverse;
 
 use super::derivation::{Derivation, Forest, Refusal, Request};
 use super::prices::Prices;
-use crate::backend::{Backend, IdOf, Kept, Site, Verdict};
+use super::scene::{Scene, Spot};
+use super::trail::{BINDS, NO, YES};
+use crate::backend::{Backend, Kept, Site, Verdict};
 use crate::ir::Ir;
-use crate::matcher::Variants;
+use crate::matcher::{Attempt, Variants};
 use crate::node::{Effect, Node};
-use crate::program::{Place, Program};
-use crate::registry::CompiledFor;
+use crate::program::{Def, Place};
 use crate::rule::{Goal, Input, Rule};
 use crate::safety::{self, Fate, Hazard, Standing};
 
@@ -33,46 +34,43 @@ pub enum Strategy {
     SingleNode,
 }
 
-type Attempted<B> = Result<Derivation, Refusal<IdOf<B>>>;
+type Attempted = Result<Derivation, Refusal>;
 
 /// What each rule did when an explanation's node was asked for.
-pub(super) struct Record<Id> {
-    pub request: Request<Id>,
+pub(super) struct Record {
+    pub request: Request,
     pub root: Place,
-    pub trials: Vec<(&'static Rule, Result<Derivation, Refusal<Id>>)>,
+    pub trials: Vec<(&'static Rule, Attempted)>,
     pub best: Option<Derivation>,
 }
 
-type Watched<Id> = (Id, Vec<Record<Id>>);
-
-pub(super) struct Search<'a, 'g, B: Backend + ?Sized> {
-    pub rules: &'static CompiledFor<B>,
-    pub graph: &'g B::Ir,
-    pub backend: &'a B,
-    pub program: &'a mut Program<IdOf<B>>,
-    pub forest: &'a mut Forest<IdOf<B>>,
-    pub prices: &'a mut Prices,
-    pub strategy: Strategy,
-    pub root: Place,
-    pub kept: Vec<Option<Kept<'g, B>>>,
-    /// The value to explain, and the requests for it so far.
-    pub watched: Option<Watched<IdOf<B>>>,
+/// The value to explain, and the requests for it so far.
+pub(super) struct Watch {
+    pub def: Def,
+    pub records: Vec<Record>,
 }
 
-impl<'g, B: Backend + ?Sized + 'g> Search<'_, 'g, B> {
-    /// Starts afresh at `root`, of which `results` results are needed.
-    #[inline]
-    pub fn derive_root(&mut self, root: Place, results: u32) -> Option<Derivation> {
-        self.root = root;
+pub(super) struct Search<'s, 'a, 'g, B: Backend + ?Sized> {
+    pub scene: &'s Scene<'a, 'g, B>,
+    pub forest: &'s mut Forest,
+    pub prices: &'s Prices,
+    pub strategy: Strategy,
+    /// Those of the guards on the scene's trail come first.
+    pub bindings: &'s mut Vec<Option<Kept<'g, B>>>,
+    pub watch: &'s mut Option<Watch>,
+}
+
+impl<'g, B: Backend + ?Sized + 'g> Search<'_, '_, 'g, B> {
+    /// The best derivation at the scene's root, of which `results` results are needed.
+    pub fn derive_root(&mut self, results: u32) -> Option<Derivation> {
         self.forest.clear();
-        self.kept.clear();
-        self.derive(&Request::root(self.program.id(root), results))
+        self.derive(&Request::root(self.scene.root(), results))
     }
 
-    fn derive(&mut self, request: &Request<IdOf<B>>) -> Option<Derivation> {
-        let rules = self.rules;
+    fn derive(&mut self, request: &Request) -> Option<Derivation> {
+        let rules = self.scene.inspector.rules;
         let mut best: Option<Derivation> = None;
-        for candidate in rules.automaton.candidates(self.graph, request.goal, request.id) {
+        for candidate in rules.automaton.candidates(self.scene, request.goal, request.id) {
             let rule = &rules.rules[candidate.rule()];
             if best.is_some_and(|best| !self.could_beat(rule, &best)) {
                 continue;
@@ -81,33 +79,33 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, 'g, B> {
                 best = self.better(best, found);
             }
         }
-        if self.watched.as_ref().is_some_and(|&(id, _)| self.concerns(request, id)) {
+        if self.watch.as_ref().is_some_and(|watch| self.concerns(request, watch.def)) {
             self.record(request, best);
         }
         best
     }
 
-    /// Whether `request` is for `id`, or for an operand that a rule at `id` takes.
-    fn concerns(&self, request: &Request<IdOf<B>>, id: IdOf<B>) -> bool {
-        request.id == id || (request.depth == 1 && self.program.id(self.root) == id)
+    /// Whether `request` is for `def`, or for an operand that a rule at `def` takes.
+    fn concerns(&self, request: &Request, def: Def) -> bool {
+        request.id.def == def || (request.depth == 1 && self.scene.root == def)
     }
 
     /// Tries again every rule that is rooted at the node's class, and keeps what stopped it.
     #[cold]
-    fn record(&mut self, request: &Request<IdOf<B>>, best: Option<Derivation>) {
-        let Some((id, mut records)) = self.watched.take() else { return };
+    fn record(&mut self, request: &Request, best: Option<Derivation>) {
+        let Some(mut watch) = self.watch.take() else { return };
         let is_rooted_here = |rule: &&Rule| {
             let root = &rule.pattern.steps[0];
             let fits =
-                root.node(self.graph, request.id).is_some_and(|node| root.accepts(node.class()));
+                root.node(self.scene, request.id).is_some_and(|node| root.accepts(node.class()));
             rule.goal == request.goal && (fits || rule.is_conversion())
         };
         let candidates: Vec<&'static Rule> =
-            self.rules.rules.iter().filter(is_rooted_here).collect();
+            self.scene.inspector.rules.rules.iter().filter(is_rooted_here).collect();
         let trials =
             candidates.into_iter().map(|rule| (rule, self.try_rule(rule, request))).collect();
-        records.push(Record { request: *request, root: self.root, trials, best });
-        self.watched = Some((id, records));
+        watch.records.push(Record { request: *request, root: self.scene.root, trials, best });
+        *self.watch = Some(watch);
     }
 
     #[inline]
@@ -127,9 +125,15 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, 'g, B> {
     }
 
     /// The best variant of `rule`, or why the first that matched was refused.
-    fn try_rule(&mut self, rule: &'static Rule, request: &Request<IdOf<B>>) -> Attempted<B> {
+    fn try_rule(&mut self, rule: &'static Rule, request: &Request) -> Attempted {
         self.check_request(rule, request)?;
-        let (attempt, mut variants) = (self.rules.attempt::<B>(rule, self.graph), Variants::new());
+        let (scene, mut variants) = (self.scene, Variants::new());
+        let attempt = Attempt {
+            graph: scene,
+            pattern: &rule.pattern,
+            fields: |position, node, swapped| scene.fields(rule, position, node, swapped),
+            is_same: &|first, second| scene.is_same(first, second),
+        };
         let length = rule.pattern.steps.len();
         let mut start = self.forest.ids.len();
         self.forest.ids.resize(start + length, request.id);
@@ -164,11 +168,7 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, 'g, B> {
     }
 
     #[inline]
-    fn check_request(
-        &self,
-        rule: &Rule,
-        request: &Request<IdOf<B>>,
-    ) -> Result<(), Refusal<IdOf<B>>> {
+    fn check_request(&self, rule: &Rule, request: &Request) -> Result<(), Refusal> {
         if rule.results < request.results as usize {
             return Err(Refusal::TooFewResults);
         }
@@ -176,7 +176,11 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, 'g, B> {
             return Err(Refusal::TooDeep);
         }
         if let Some(kinds @ [_, ..]) = rule.signature.consumer {
-            let consumer = self.graph.node(self.program.id(self.consumer(request)));
+            // The tree does not tell apart the classes of roots that no pattern names.
+            if request.from.is_none() {
+                self.scene.stop_recording();
+            }
+            let consumer = self.scene.node(request.consumer);
             if !consumer.is_some_and(|node| kinds.iter().any(|kinds| kinds.contains(node.class())))
             {
                 return Err(Refusal::Consumer);
@@ -185,26 +189,22 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, 'g, B> {
         Ok(())
     }
 
-    #[inline]
-    fn consumer(&self, request: &Request<IdOf<B>>) -> Place {
-        request.from.map_or(self.root, |from| from.place)
-    }
-
     /// At the outermost rule, judges the whole match, and derives it again without what is unsafe.
     #[inline]
     fn try_whole(
         &mut self,
         rule: &'static Rule,
-        request: &Request<IdOf<B>>,
+        request: &Request,
         ids: usize,
         swaps: u64,
-    ) -> Attempted<B> {
+    ) -> Attempted {
         let mut attempted = self.try_variant(rule, request, ids, swaps);
         if request.goal != Goal::VALUE {
             return attempted;
         }
         while let Ok(found @ Derivation { is_unsure: true, .. }) = &attempted {
-            if !self.forest.ban_unsafe(self.graph, self.program, self.root, found) {
+            self.scene.stop_recording();
+            if !self.forest.ban_unsafe(self.scene.program, self.scene.root, found) {
                 break;
             }
             self.forest.memo.clear();
@@ -220,28 +220,24 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, 'g, B> {
     fn try_variant(
         &mut self,
         rule: &'static Rule,
-        request: &Request<IdOf<B>>,
+        request: &Request,
         ids: usize,
         swaps: u64,
-    ) -> Attempted<B> {
+    ) -> Attempted {
         let mut derivation = Derivation {
             rule,
             swaps,
             ids: ids as u32,
             inputs: (0, 0),
-            consumer: self.consumer(request),
+            consumer: request.consumer,
             kept: None,
             covered: rule.pattern.size,
             price: 0.0,
             is_unsure: rule.lowers_covered,
-            absorbs_effects: false,
         };
         self.cover_positions(request, &mut derivation)?;
         if rule.guard().is_some() {
-            derivation.kept = self.run_guard(&derivation)?.map(|kept| {
-                self.kept.push(Some(kept));
-                self.kept.len() as u32 - 1
-            });
+            derivation.kept = self.pass_guard(&derivation)?;
         }
         if self.strategy == Strategy::Cheapest {
             derivation.price += f64::from(self.cost(&derivation));
@@ -253,11 +249,11 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, 'g, B> {
     #[inline]
     fn cover_positions(
         &mut self,
-        request: &Request<IdOf<B>>,
+        request: &Request,
         derivation: &mut Derivation,
-    ) -> Result<(), Refusal<IdOf<B>>> {
+    ) -> Result<(), Refusal> {
         let (rule, start) = (derivation.rule, derivation.ids as usize);
-        self.forest.standings.resize(self.forest.ids.len(), Standing::root(self.root));
+        self.forest.standings.resize(self.forest.ids.len(), Standing::root(self.scene.root));
         for &position in &rule.pattern.covered {
             let step = &rule.pattern.steps[position];
             let parent = match (position, request.from) {
@@ -265,18 +261,18 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, 'g, B> {
                 (0, Some(from)) => from,
                 _ => self.forest.standings[start + step.parent],
             };
-            let (place, _) = self.locate(self.forest.ids[start + position])?;
-            let facts = self.program.at(place);
+            let spot = self.forest.ids[start + position];
+            self.scene.judge(spot);
+            let place = self.scene.program.place(spot.def);
+            let facts = self.scene.program.at(place);
             let can_copy = safety::can_copy(facts, rule.declaration.duplicate);
             let standing = self
                 .admit(parent, place, can_copy)
                 .map_err(|hazard| Refusal::Fold(place, hazard))?;
             derivation.is_unsure |= standing.fate == Fate::Unsure && !can_copy;
-            if facts.effect != Effect::Pure && !step.is_echo {
-                derivation.absorbs_effects = true;
-                if self.strategy == Strategy::Cheapest {
-                    derivation.price += self.prices.of_absorbing(place);
-                }
+            if self.strategy == Strategy::Cheapest && facts.effect != Effect::Pure && !step.is_echo
+            {
+                derivation.price += self.prices.of_absorbing(place);
             }
             self.forest.standings[start + position] = standing;
         }
@@ -291,35 +287,40 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, 'g, B> {
         if !self.forest.banned.is_empty() && !can_copy {
             self.forest.banned.get(&place).map_or(Ok(()), |&hazard| Err(hazard))?;
         }
-        safety::admit(self.program, self.root, parent, place, can_copy)
+        safety::admit(self.scene.program, self.scene.root, parent, place, can_copy)
     }
 
-    /// Every edge was located when the program was analysed, unless the IR changes its answers.
-    #[inline]
-    pub fn locate(&self, id: IdOf<B>) -> Result<(Place, u32), Refusal<IdOf<B>>> {
-        self.program.locate(self.graph, id).ok_or(Refusal::Unreadable)
+    /// Fills the forest's `defs` for a site.
+    fn site(&mut self, derivation: &Derivation) -> Site<'_, 'g, B::Ir> {
+        let (Forest { ids, defs, .. }, Derivation { rule, swaps, .. }) =
+            (&mut *self.forest, *derivation);
+        let spots = &ids[derivation.ids as usize..][..rule.pattern.steps.len()];
+        defs.clear();
+        defs.extend(spots.iter().map(|spot| spot.def));
+        defs.push(derivation.consumer.def);
+        Site::new(self.scene.inspector.graph, self.scene.program, rule, swaps, defs)
     }
 
-    #[inline]
-    fn site(&self, derivation: &Derivation) -> Site<'_, 'g, B::Ir> {
-        Site {
-            graph: self.graph,
-            rule: derivation.rule,
-            ids: self.forest.ids_of(derivation),
-            swaps: derivation.swaps,
-            consumer: Some(self.program.id(derivation.consumer)),
+    /// Returns the index of the guard's bindings, if it made any.
+    fn pass_guard(&mut self, derivation: &Derivation) -> Result<Option<u32>, Refusal> {
+        let Derivation { rule, swaps, consumer, ids, .. } = *derivation;
+        let spots = [self.forest.ids[ids as usize], consumer];
+        if let Some((passed, kept)) = self.scene.recall_guard(rule, swaps, spots) {
+            return if passed { Ok(kept) } else { Err(Refusal::Guard) };
         }
+        let outcome = self.run_guard(derivation);
+        let answer = outcome.map_or(NO, |kept| if kept.is_some() { BINDS } else { YES });
+        self.scene.note_guard(rule, swaps, self.forest.ids_of(derivation), consumer, answer);
+        outcome
     }
 
-    #[inline]
-    pub fn run_guard(
-        &self,
-        derivation: &Derivation,
-    ) -> Result<Option<Kept<'g, B>>, Refusal<IdOf<B>>> {
-        match self.rules.body::<B>(derivation.rule).guard(self.backend, &self.site(derivation), [])
-        {
+    pub fn run_guard(&mut self, derivation: &Derivation) -> Result<Option<u32>, Refusal> {
+        match self.scene.inspector.guard(&self.site(derivation)) {
             Ok(Verdict::Pass) => Ok(None),
-            Ok(Verdict::Keep(kept)) => Ok(Some(kept)),
+            Ok(Verdict::Keep(kept)) => {
+                self.bindings.push(Some(kept));
+                Ok(Some(self.bindings.len() as u32 - 1))
+            }
             Ok(Verdict::Fail) => Err(Refusal::Guard),
             Err(_) => Err(Refusal::Unreadable),
         }
@@ -327,22 +328,24 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, 'g, B> {
 
     /// The cost of the derivation's own rule.
     #[inline]
-    pub fn cost(&self, derivation: &Derivation) -> u32 {
-        let computed =
-            || self.rules.body::<B>(derivation.rule).cost(self.backend, &self.site(derivation));
-        derivation.rule.declaration.cost.unwrap_or_else(|| computed().unwrap_or(u32::MAX))
+    fn cost(&mut self, derivation: &Derivation) -> u32 {
+        let computed = || self.scene.inspector.cost(&self.site(derivation));
+        derivation.rule.declaration.cost.unwrap_or_else(computed)
     }
 
     #[inline]
     fn derive_inputs(
         &mut self,
-        request: &Request<IdOf<B>>,
+        request: &Request,
         derivation: &mut Derivation,
-    ) -> Result<(), Refusal<IdOf<B>>> {
+    ) -> Result<(), Refusal> {
         let rule = derivation.rule;
+        if rule.has_operand_list {
+            self.scene.stop_recording();
+        }
         let Forest { ids, inputs, .. } = &mut *self.forest;
         let first = inputs.len();
-        rule.for_each_input(self.graph, &ids[derivation.ids as usize..], |input| {
+        rule.for_each_input(self.scene, &ids[derivation.ids as usize..], |input| {
             inputs.push((input, None))
         });
         derivation.inputs = (first as u32, inputs.len() as u32);
@@ -354,19 +357,19 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, 'g, B> {
             let nested = self.nested_request(request, derivation, &input)?;
             if input.goal == Goal::VALUE {
                 if self.strategy == Strategy::Cheapest {
-                    let (place, _) = self.locate(input.id)?;
+                    let place = self.scene.program.place(input.id.def);
                     derivation.price +=
-                        nested.share * self.prices.of_taking(place, self.program.at(place));
+                        nested.share * self.prices.of_taking(place, self.scene.program.at(place));
                 }
                 continue;
             }
             let operand = self
                 .derive_operand(&nested, derivation, &input)
-                .ok_or(Refusal::Operand(input.goal, input.id))?;
+                .ok_or(Refusal::Operand(input.goal, input.id.def))?;
             derivation.covered += operand.covered;
             derivation.price += operand.price;
             derivation.is_unsure |= operand.is_unsure;
-            derivation.absorbs_effects |= operand.absorbs_effects;
+
             self.forest.inputs[index].1 = Some(operand);
         }
         Ok(())
@@ -375,10 +378,10 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, 'g, B> {
     #[inline]
     fn nested_request(
         &self,
-        request: &Request<IdOf<B>>,
+        request: &Request,
         derivation: &Derivation,
-        input: &Input<IdOf<B>>,
-    ) -> Result<Request<IdOf<B>>, Refusal<IdOf<B>>> {
+        input: &Input<Spot>,
+    ) -> Result<Request, Refusal> {
         let (goal, visited) = (input.goal, 1 << input.goal.0);
         if derivation.rule.is_conversion() {
             if request.visited & visited != 0 {
@@ -400,7 +403,7 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, 'g, B> {
         let from = self.forest.standings[derivation.ids as usize + parent];
         let share = match from.fate {
             Fate::Copied => {
-                request.share.min(1.0 / f64::from(self.program.at(from.place).uses.max(1)))
+                request.share.min(1.0 / f64::from(self.scene.program.at(from.place).uses.max(1)))
             }
             _ => request.share,
         };
@@ -408,6 +411,7 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, 'g, B> {
             goal,
             id: input.id,
             from: Some(from),
+            consumer: Spot { def: from.place, ..self.forest.ids[derivation.ids as usize + parent] },
             depth: request.depth + 1,
             visited,
             results: 1,
@@ -418,9 +422,9 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, 'g, B> {
     #[inline]
     fn derive_operand(
         &mut self,
-        request: &Request<IdOf<B>>,
+        request: &Request,
         consumer: &Derivation,
-        input: &Input<IdOf<B>>,
+        input: &Input<Spot>,
     ) -> Option<Derivation> {
         let Some(from) =
             request.from.filter(|_| request.depth > 1 && !consumer.rule.is_conversion())
@@ -431,11 +435,15 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, 'g, B> {
             consumer.rule.pattern.steps[usize::from(input.position)].edge_in(consumer.swaps)
         });
         let key = (from, request.goal, request.depth, edge, request.share.to_bits());
-        if let Some(&known) = self.forest.memo.get(&key) {
+        if let Some(&(spot, known)) = self.forest.memo.get(&key) {
+            // At another root, the two ways here may lead to different nodes.
+            if spot.name != request.id.name {
+                self.scene.stop_recording();
+            }
             return known;
         }
         let found = self.derive(request);
-        self.forest.memo.insert(key, found);
+        self.forest.memo.insert(key, (request.id, found));
         found
     }
 }

@@ -31,11 +31,13 @@ pub(crate) struct Mismatch<Id> {
 }
 
 /// A pattern and the graph to match it in.
-pub(crate) struct Attempt<'a, I, Fields> {
+pub(crate) struct Attempt<'a, I: Ir, Fields> {
     pub graph: &'a I,
     pub pattern: &'a Pattern,
     /// Tests the field patterns of a position on a node, which may be swapped.
     pub fields: Fields,
+    /// Tests a name that is used twice.
+    pub is_same: &'a dyn Fn(I::Id, I::Id) -> bool,
 }
 
 /// The state of an enumeration. Variants come in ascending order of `swaps`.
@@ -116,7 +118,11 @@ impl<Id: Copy + Eq> Variants<Id> {
             ids[position] = id.ok_or(mismatch(parent, Reason::ListTooShort))?;
         }
         let id = ids[position];
-        if step.position.same_as.is_some_and(|first| ids[usize::from(first)] != id) {
+        if step
+            .position
+            .same_as
+            .is_some_and(|first| !(attempt.is_same)(ids[usize::from(first)], id))
+        {
             return Err(mismatch(id, Reason::NotTheSame));
         }
         if !step.is_typed() {

@@ -27,7 +27,7 @@ pub enum GraphError<Id> {
     OutOfOrder(Id, Id),
     /// Regions do not begin and end in pairs, or the last has no node after it to own it.
     UnbalancedRegions,
-    /// An index or the number of edges does not fit 32 bits.
+    /// An index or the number of edges does not fit 31 bits.
     TooLarge,
 }
 
@@ -53,7 +53,7 @@ impl<Id: Debug> fmt::Display for GraphError<Id> {
             Self::UnbalancedRegions => {
                 f.write_str("a region of the schedule lacks its beginning, its end or its owner")
             }
-            Self::TooLarge => f.write_str("the graph's indices or edges do not fit 32 bits"),
+            Self::TooLarge => f.write_str("the graph's indices or edges do not fit 31 bits"),
         }
     }
 }

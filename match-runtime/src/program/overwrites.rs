@@ -11,7 +11,7 @@ impl<Id: Copy + Eq> Program<Id> {
         graph: &impl Ir<Id = Id>,
     ) -> Result<(), GraphError<Id>> {
         for index in 0..self.schedule.overwritten.len() {
-            let (place, _) = self.find(graph, self.schedule.overwritten[index])?;
+            let place = self.find(graph, self.schedule.overwritten[index])?;
             self.facts[place as usize].is_overwritten = true;
         }
         // An overwritten alias marks what it aliases, which then marks all its other aliases.
@@ -31,6 +31,7 @@ impl<Id: Copy + Eq> Program<Id> {
             if facts[input].is_overwritten {
                 facts[place].is_overwritten |= is_alias;
                 if access != Access::Ignorable {
+                    facts[place].is_unusual |= facts[place].effect == Effect::Pure;
                     facts[place].effect = facts[place].effect.max(Effect::Reads);
                 }
             }
@@ -45,12 +46,13 @@ impl<Id: Copy + Eq> Program<Id> {
         mut visit: impl FnMut(&mut [super::Facts], usize, Access, bool),
     ) {
         let Some(node) = graph.node(self.schedule.order[place]) else { return };
-        let (class, mut inputs) = (node.class(), self.edges[self.edge_range(place)].iter());
-        node.for_each_edge(&mut |slot, _| {
-            if let (Some(&input), Some(field)) = (inputs.next(), class.edges().get(slot)) {
+        let class = node.class();
+        for link in &self.links[self.facts[place].link_range()] {
+            let (input, slot) = (self.place(link.def), link.slot as usize);
+            if let Some(field) = class.edges().get(slot) {
                 let is_alias = field.access() == Access::InPlace || class.view_of() == Some(slot);
                 visit(&mut self.facts, input as usize, field.access(), is_alias);
             }
-        });
+        }
     }
 }

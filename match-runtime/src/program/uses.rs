@@ -67,8 +67,8 @@ impl<Id: Copy + Eq> Program<Id> {
             walk.writes += u32::from(facts.effect == Effect::Writes);
             walk.effects += u32::from(facts.effect != Effect::Pure);
             let sink = facts.sink;
-            for edge in self.edge_range(place) {
-                let input = self.edges[edge];
+            for link in &self.links[facts.link_range()] {
+                let input = self.place(link.def);
                 let facts = &mut self.facts[input as usize];
                 facts.sink = if facts.uses == 0 || facts.sink == sink { sink } else { input };
                 facts.uses += 1;

@@ -4,17 +4,16 @@
 //! ahead of the rest. Patterns look only at inputs, which the sweep has already finished, so one
 //! round is enough unless a guard or fold safety refused a match that a later rewrite allows.
 
-use std::any::Any;
 use std::ops::ControlFlow;
 
 use super::error::RewriteError;
 use super::patch::Rewritable;
 use super::tracker::{Draft, Tracker};
-use crate::backend::{Backend, Call, Fault, IdOf, Kept, Operands, Site, Values};
+use crate::backend::{Backend, Call, Fault, IdOf, Kept, Site, Values};
 use crate::coverage::Coverage;
 use crate::ir::Ir;
 use crate::node::Effect;
-use crate::program::Place;
+use crate::program::{Def, Place};
 use crate::query::Query;
 use crate::registry::CompiledFor;
 use crate::rule::{Goal, Rule};
@@ -27,20 +26,6 @@ pub(crate) const DEFAULT_LIMIT: u64 = 100_000;
 const ROUND_COST: u64 = 100;
 
 type Rewritten<B, T> = Result<T, RewriteError<IdOf<B>, <B as Backend>::Error>>;
-
-impl<I: Rewritable> Values<I, I::Id> for Draft<I> {
-    fn get(&self, _: &I, id: I::Id) -> Option<I::Id> {
-        Some(id)
-    }
-
-    fn push(&mut self, value: I::Id) {
-        self.results.push(value);
-    }
-
-    fn patch(&mut self) -> Option<&mut dyn Any> {
-        Some(&mut self.staged)
-    }
-}
 
 /// The `writes_after` and `effects_after` of the next node of the sweep. Only differences matter,
 /// so they count down from the top.
@@ -77,7 +62,7 @@ pub(crate) struct Rewriter<'a, B: Backend<Ir: Rewritable> + ?Sized> {
     /// `None` outside the sweep, where the order of effects is not kept up.
     clock: Option<Clock>,
     refusals: Refusals,
-    ids: Vec<IdOf<B>>,
+    defs: Vec<Def>,
     standings: Vec<Standing>,
     fired: Coverage,
     rewrites: u64,
@@ -103,7 +88,7 @@ where
             worklist: Vec::new(),
             clock: None,
             refusals: Refusals::default(),
-            ids: Vec::new(),
+            defs: Vec::new(),
             standings: Vec::new(),
             fired: Coverage::new(&rules.rules),
             rewrites: 0,
@@ -248,8 +233,9 @@ where
         };
         let query = Query { rules: self.rules, graph, backend: &*self.backend };
         let found = query.each_variant(rule, node, admits, |site, kept: Option<Kept<'_, B>>| {
-            self.ids.clear();
-            self.ids.extend_from_slice(site.ids);
+            let ids = (0..rule.pattern.steps.len()).map(|position| site.id(position));
+            self.defs.clear();
+            self.defs.extend(ids.map(|id| self.tracker.program.def(graph, id).unwrap_or(root)));
             ControlFlow::Break((site.swaps, kept))
         });
         self.refusals.by_safety |= was_unsafe;
@@ -261,8 +247,11 @@ where
         };
         self.draft.staged.clear();
         self.draft.results.clear();
-        let site = Site { graph, rule, ids: &self.ids, swaps, consumer: None };
-        let mut call = Call { site, values: &mut self.draft, operands: &mut Operands::default() };
+        let program = &self.tracker.program;
+        let values = Values { of_id: Some(|id| id), ..Values::new(0) };
+        let mut call =
+            Call::new(Site::new(graph, program, rule, swaps, &self.defs), program, values);
+        call.patch = Some(&mut self.draft.staged);
         self.rules.call(self.backend, &mut call, kept).map_err(|fault| match fault {
             Fault::Backend(error) => RewriteError::Backend(error),
             Fault::Missing => RewriteError::BadReplacement {
@@ -271,6 +260,7 @@ where
                 cause: "`Ir::node` must return structs by reference".into(),
             },
         })?;
+        self.draft.results.extend(call.results.0.into_iter().chain(call.results.1));
         let would_alias =
             self.draft.results.iter().any(|&value| self.tracker.would_alias(graph, root, value));
         self.refusals.by_safety |= would_alias;
@@ -307,7 +297,7 @@ impl<Id: Copy + Eq> Judge<'_, Id> {
         self.standings.clear();
         self.standings.resize(pattern.steps.len(), Standing::root(root));
         pattern.covered[1..].iter().all(|&position| {
-            let Some((place, _)) = program.locate(site.graph, site.ids[position]) else {
+            let Some((place, _)) = program.locate(site.graph, site.id(position)) else {
                 return false;
             };
             let (facts, parent) =

@@ -120,6 +120,6 @@ impl<I: Rewritable> fmt::Debug for Patch<'_, I> {
 pub fn patch<'a, I: Rewritable, V>(
     call: &'a mut Call<'_, '_, I, V>,
 ) -> Result<Patch<'a, I>, Missing> {
-    let staged = call.values.patch().and_then(|staged| staged.downcast_mut()).ok_or(Missing)?;
+    let staged = call.patch.as_mut().and_then(|staged| staged.downcast_mut()).ok_or(Missing)?;
     Ok(Patch { graph: call.site.graph, staged })
 }

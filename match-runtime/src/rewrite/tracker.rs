@@ -4,7 +4,7 @@ use std::error::Error;
 
 use super::patch::{Replacement, Rewritable};
 use crate::node::{Effect, Node};
-use crate::program::{GraphError, NO_PLACE, Place, Program};
+use crate::program::{Def, GraphError, NO_PLACE, Place, Program};
 
 const NO_USE: u32 = u32::MAX;
 
@@ -15,7 +15,7 @@ type Cause = Box<dyn Error + Send + Sync>;
 struct Use {
     /// `NO_PLACE` for an output.
     user: Place,
-    /// The index in `Program::edges`, or in `Program::outputs`.
+    /// The index in `Program::links`, or in `Program::outputs`.
     index: u32,
     next: u32,
 }
@@ -81,15 +81,15 @@ impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
             }
         }
         for index in 0..self.program.outputs.len() {
-            self.link(self.program.outputs[index].0, NO_PLACE, index as u32);
+            self.link(self.program.place(self.program.outputs[index]), NO_PLACE, index as u32);
         }
         Ok(())
     }
 
     #[inline]
     fn link_edges(&mut self, user: Place) {
-        for index in self.program.edge_range(user as usize) {
-            self.link(self.program.edges[index], user, index as u32);
+        for index in self.program.at(user).link_range() {
+            self.link(self.program.place(self.program.links[index].def), user, index as u32);
         }
     }
 
@@ -153,8 +153,8 @@ impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
             self.anchors.push(self.anchor(root));
             self.first_uses.push(NO_USE);
             self.link_edges(place);
-            for index in self.program.edge_range(place as usize) {
-                let input = self.program.edges[index];
+            for index in self.program.at(place).link_range() {
+                let input = self.program.place(self.program.links[index].def);
                 self.check_available(input, root)?;
                 self.program.facts[input as usize].uses += 1;
             }
@@ -195,7 +195,8 @@ impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
                 continue;
             }
             self.users.extend((entry.user != NO_PLACE).then_some(entry.user));
-            let (old, result) = self.value_of(graph, entry, root);
+            let def = self.def_of(entry);
+            let (old, (_, result)) = (self.program.id(def), self.program.source(def));
             if self.values.iter().all(|&(known, _)| known != old) {
                 let too_few = || {
                     format!(
@@ -204,7 +205,8 @@ impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
                     )
                 };
                 let &new = draft.results.get(result as usize).ok_or_else(too_few)?;
-                self.check_available(self.program.find_value(graph, new)?.0, root)?;
+                let def = self.program.use_value(graph, graph.resolve(new))?;
+                self.check_available(self.program.place(def), root)?;
                 self.values.push((old, new));
             }
         }
@@ -226,33 +228,27 @@ impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
         entry.user == NO_PLACE || self.program.at(entry.user).is_live
     }
 
-    /// The id that a use of the node at `place` holds, and which result that is.
-    fn value_of(&self, graph: &impl Rewritable<Id = Id>, entry: Use, place: Place) -> (Id, u32) {
-        let further = match entry.user {
-            NO_PLACE => Some(graph.resolve(self.program.schedule.outputs[entry.index as usize])),
-            _ if self.program.at(place).used_results == 0 => None,
-            _ => self.program.further_results.get(&entry.index).copied(),
-        };
-        let id = further.unwrap_or(self.program.id(place));
-        (id, graph.result_of(id).map_or(0, |(_, result)| result as u32))
+    fn def_of(&self, entry: Use) -> Def {
+        match entry.user {
+            NO_PLACE => self.program.outputs[entry.index as usize],
+            _ => self.program.links[entry.index as usize].def,
+        }
     }
 
     fn redirect_uses(&mut self, graph: &impl Rewritable<Id = Id>, root: Place, results: &[Id]) {
         let mut next = std::mem::replace(&mut self.first_uses[root as usize], NO_USE);
         while let Some(&entry) = self.uses.get(next as usize) {
             let this = std::mem::replace(&mut next, entry.next);
-            let new = results
-                .get(self.value_of(graph, entry, root).1 as usize)
-                .filter(|_| self.is_current(entry));
-            let Some((&id, Ok((place, result)))) =
-                new.map(|id| (id, self.program.find_value(graph, *id)))
-            else {
+            let (_, result) = self.program.source(self.def_of(entry));
+            let new = results.get(result as usize).filter(|_| self.is_current(entry));
+            let Some(def) = new.and_then(|&id| self.program.def(graph, graph.resolve(id))) else {
                 continue;
             };
             match entry.user {
-                NO_PLACE => self.program.schedule.outputs[entry.index as usize] = id,
-                _ => self.program.set_edge(entry.index, id, place, result),
+                NO_PLACE => self.program.outputs[entry.index as usize] = def,
+                _ => self.program.links[entry.index as usize].def = def,
             }
+            let place = self.program.place(def);
             self.uses[this as usize].next =
                 std::mem::replace(&mut self.first_uses[place as usize], this);
             let is_overwritten = self.program.at(root).is_overwritten;
@@ -267,8 +263,8 @@ impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
         while let Some(place) = self.unused.pop() {
             self.program.facts[place as usize].is_live = false;
             graph.remove(self.program.id(place));
-            for index in self.program.edge_range(place as usize) {
-                let input = self.program.edges[index];
+            for index in self.program.at(place).link_range() {
+                let input = self.program.place(self.program.links[index].def);
                 let id = self.program.id(input);
                 let facts = &mut self.program.facts[input as usize];
                 facts.uses -= 1;

@@ -80,6 +80,11 @@ pub(super) struct Need {
 }
 
 impl Need {
+    pub fn is_list(&self) -> bool {
+        let is_list = |&(class, slot): &(&NodeClass, u32)| class.edges()[slot as usize].is_list();
+        matches!(&self.source, Source::Edges { slots, .. } if slots.iter().any(is_list))
+    }
+
     pub fn takes_covered(&self, pattern: &Pattern) -> bool {
         matches!(self.source, Source::One(position) if pattern.steps[position].is_typed())
     }

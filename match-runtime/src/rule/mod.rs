@@ -43,6 +43,7 @@ pub struct Rule {
     pub(crate) sources: Vec<Source>,
     needs: Vec<Need>,
     pub(crate) has_operands: bool,
+    pub(crate) has_operand_list: bool,
     /// Whether the method takes the value of a node that the pattern covers.
     pub(crate) lowers_covered: bool,
     /// 0 for the backend's own rules, 1 for those of its parents, and so on.
@@ -70,6 +71,7 @@ impl Rule {
         };
         Self {
             has_operands: needs.iter().any(|need| need.goal != Goal::VALUE),
+            has_operand_list: needs.iter().any(|need| need.goal != Goal::VALUE && need.is_list()),
             lowers_covered: needs.iter().any(|need| need.takes_covered(&pattern)),
             declaration,
             pattern,

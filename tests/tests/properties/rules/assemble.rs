@@ -133,6 +133,17 @@ impl Body {
     }
 }
 
+fn fetch<T: Param<Machine, M>, M>(
+    call: &mut Call<'_, '_, Graph, Value>,
+    parameter: usize,
+    position: Option<usize>,
+) -> Result<Vec<T>, Missing> {
+    match position {
+        Some(position) => Ok(vec![T::at(call, position)?]),
+        None => T::all(call, parameter),
+    }
+}
+
 fn call_method(
     spec: &Spec,
     token: Option<u64>,
@@ -140,11 +151,15 @@ fn call_method(
     call: &mut Call<'_, '_, Graph, Value>,
 ) -> Outcome {
     let mut taken = Vec::new();
+    let patterns = spec.pattern.preorder();
     for (index, take) in spec.takes.iter().enumerate().rev() {
+        let position =
+            patterns.iter().position(|pattern| pattern.name.as_ref() == Some(&take.name));
+        let single = position.filter(|&at| take.part != Part::InputX && !patterns[at].is_rest);
         taken.push(match take.ty {
-            Type::Value => arguments(<Value as Param<Machine, _>>::all(call, index)?),
-            Type::Near => arguments(<Near as Param<Machine, _>>::all(call, index)?),
-            Type::Far => arguments(<Far as Param<Machine, _>>::all(call, index)?),
+            Type::Value => arguments(fetch::<Value, _>(call, index, single)?),
+            Type::Near => arguments(fetch::<Near, _>(call, index, single)?),
+            Type::Far => arguments(fetch::<Far, _>(call, index, single)?),
         });
     }
     taken.reverse();

@@ -21,9 +21,12 @@
 //! [`admit`] judges one node in constant time. It cannot tell whether a node with several uses is
 //! absorbed; [`Footprint`] settles that once the whole match is known.
 
+mod sight;
+
 use crate::node::Effect;
 use crate::program::{Facts, Place, Program};
 use crate::rule::Edge;
+pub(crate) use sight::{Sight, Sights, Viewpoint};
 
 /// Why a node may not be covered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,7 +96,7 @@ pub(crate) fn admit<Id: Copy + Eq>(
     }
     let fate = match parent.fate {
         Fate::Copied if !can_copy => return Err(Hazard::BeneathShared { parent: parent.place }),
-        _ if program.is_split(place) || facts.needed > 0 => Fate::Copied,
+        _ if facts.is_kept(place) => Fate::Copied,
         Fate::Absorbed if facts.uses > 1 => Fate::Unsure,
         inherited => inherited,
     };

@@ -1,0 +1,145 @@
+//! What generated code reads a match through.
+
+use std::fmt;
+
+use crate::ir::Ir;
+use crate::node::Node;
+use crate::program::{Def, Further, Program, id_of};
+use crate::rule::{MAX_POSITIONS, Rule};
+
+/// The graph did not give a node or a value that the match promised.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Missing;
+
+/// The table that maps each position, and one more for a consumer, to itself.
+pub(crate) static IN_ORDER: [u32; MAX_POSITIONS + 1] = {
+    let (mut table, mut index) = ([0; MAX_POSITIONS + 1], 0);
+    while index < table.len() {
+        table[index] = index as u32;
+        index += 1;
+    }
+    table
+};
+
+/// One variant of a rule, matched at one node.
+///
+/// A position's value is `window[names[position]]`, so that matches of one shape share `names`.
+#[doc(hidden)]
+pub struct Site<'a, 'g, I: Ir> {
+    pub graph: &'g I,
+    pub(crate) rule: &'a Rule,
+    pub(crate) swaps: u64,
+    /// After those of the positions comes that of the consumer.
+    pub(crate) names: &'a [u32],
+    pub(crate) window: &'a [Def],
+    ids: &'a [I::Id],
+    further: &'a [Further<I::Id>],
+}
+
+impl<'a, 'g, I: Ir> Site<'a, 'g, I> {
+    /// A match whose positions hold `defs`.
+    #[inline]
+    pub(crate) fn new(
+        graph: &'g I,
+        program: &'a Program<I::Id>,
+        rule: &'a Rule,
+        swaps: u64,
+        defs: &'a [Def],
+    ) -> Self {
+        let (ids, further) = (&program.schedule.order, &program.further);
+        Self { graph, rule, swaps, names: &IN_ORDER, window: defs, ids, further }
+    }
+
+    /// A match in a graph that was not analysed. It has no consumer.
+    #[inline]
+    pub(crate) fn of_ids(graph: &'g I, rule: &'a Rule, swaps: u64, ids: &'a [I::Id]) -> Self {
+        Self { graph, rule, swaps, names: &IN_ORDER, window: &IN_ORDER, ids, further: &[] }
+    }
+
+    #[inline]
+    pub(crate) fn def(&self, position: usize) -> Def {
+        self.window[self.names[position] as usize]
+    }
+
+    #[inline]
+    pub fn id(&self, position: usize) -> I::Id {
+        id_of(self.ids, self.further, self.def(position))
+    }
+
+    #[inline]
+    pub fn node(&self, position: usize) -> Result<I::Node<'g>, Missing> {
+        let id = self.id(position);
+        self.graph.node(id).or_else(|| node_of_result(self.graph, id)).ok_or(Missing)
+    }
+
+    #[inline]
+    pub fn is_swapped(&self, position: usize) -> bool {
+        self.rule.pattern.steps.get(position).is_some_and(|step| self.swaps & step.swap != 0)
+    }
+
+    #[inline]
+    pub fn consumer(&self) -> Result<I::Id, Missing> {
+        Ok(self.id(self.rule.pattern.steps.len()))
+    }
+
+    #[inline]
+    pub fn consumer_node(&self) -> Result<I::Node<'g>, Missing> {
+        self.node(self.rule.pattern.steps.len())
+    }
+
+    /// The list that `name..` captured.
+    pub fn rest(&self, position: usize) -> Result<Rest<'g, I>, Missing> {
+        let (step, node) = (&self.rule.pattern.steps[position], self.node(position)?);
+        let (slot, start) = (step.edge.slot as usize, step.edge.index as usize);
+        let mut end = 0;
+        node.for_each_edge(&mut |other, _| end += usize::from(other == slot));
+        Ok(Rest { graph: self.graph, node, slot, indices: start..end })
+    }
+}
+
+#[cold]
+fn node_of_result<I: Ir>(graph: &I, id: I::Id) -> Option<I::Node<'_>> {
+    graph.node(graph.result_of(id)?.0)
+}
+
+impl<I: Ir> fmt::Debug for Site<'_, '_, I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} at {:?}", self.rule, self.id(0))
+    }
+}
+
+/// A list capture as a guard sees it: an iterator over handles.
+#[doc(hidden)]
+pub struct Rest<'g, I: Ir + 'g> {
+    graph: &'g I,
+    node: I::Node<'g>,
+    slot: usize,
+    indices: std::ops::Range<usize>,
+}
+
+impl<I: Ir> Iterator for Rest<'_, I> {
+    type Item = super::Handle<I::Id>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(self.graph.resolve(self.node.edge(self.slot, self.indices.next()?)?).into())
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.indices.size_hint()
+    }
+}
+
+impl<I: Ir> ExactSizeIterator for Rest<'_, I> {}
+
+impl<I: Ir> Rest<'_, I> {
+    pub fn is_empty(&self) -> bool {
+        self.indices.is_empty()
+    }
+}
+
+impl<I: Ir> fmt::Debug for Rest<'_, I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Rest({:?})", self.indices)
+    }
+}
