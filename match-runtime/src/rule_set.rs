@@ -7,6 +7,7 @@ use std::sync::{PoisonError, RwLock};
 use crate::backend::{Backend, Declared, Entry, IdOf};
 use crate::check::Findings;
 use crate::coverage::Coverage;
+use crate::ir::Ir;
 use crate::lower::{Cover, Explanation, Inspector, Lowered, Pool, Selector, Strategy};
 use crate::matcher::Match;
 use crate::program::GraphError;
