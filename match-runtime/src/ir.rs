@@ -48,10 +48,10 @@ pub trait Ir {
         id
     }
 
-    /// The node that `id` names, if it is a `T`.
+    /// The node that `id` names, through any alias, if it is a `T`.
     #[inline]
     fn get<T: NodeType>(&self, id: Self::Id) -> Option<T::Ref<'_>> {
-        T::view(&self.node(id)?, false)
+        T::view(&self.node(self.resolve(id))?, false)
     }
 }
 

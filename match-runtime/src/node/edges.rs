@@ -9,15 +9,15 @@ use super::FieldKind;
 ///
 /// It is implemented for `Id`, and for options, arrays and lists (`Vec`, `Box<[_]>`, `SmallVec`,
 /// `&[_]`) of such types. Implement it for a type of your own that holds ids, such as a branch
-/// target with arguments; patterns see it as a list. Leave out `Marker`, which only keeps the
-/// provided implementations apart.
+/// target with arguments, or for another crate's handle that stands for an id. Leave out `Marker`,
+/// which only keeps the provided implementations apart.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a node id",
     label = "an edge of this node holds a `{Id}`, or an `Option` or a list of them",
     note = "if this field is data, take it out of `inputs(...)`"
 )]
 pub trait Edges<Id, Marker = ()> {
-    #[doc(hidden)]
+    /// How patterns see the field: `InputList`, `OptionalInput`, or `Input` for exactly one id.
     const KIND: FieldKind = FieldKind::InputList;
 
     /// Calls `visit` with each id, in order.
