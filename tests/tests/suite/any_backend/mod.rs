@@ -1,0 +1,6 @@
+//! Lowering contexts that were not written for the library.
+
+mod failing;
+mod generics;
+mod inheritance;
+mod registration;

@@ -1,0 +1,13 @@
+//! The library as its users see it: through the public API alone.
+
+mod allocation;
+mod any_backend;
+mod any_ir;
+mod cheapest;
+mod errors;
+mod explaining;
+mod faults;
+mod language;
+mod matching_alone;
+mod support;
+mod threads;
