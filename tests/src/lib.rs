@@ -13,3 +13,7 @@ struct Tutorial;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/rewriting.md")]
 struct Rewriting;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/your-own-ir.md")]
+struct YourOwnIr;

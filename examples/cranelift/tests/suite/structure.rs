@@ -129,7 +129,7 @@ fn queries_look_through_aliases_too() {
     assert!(graph.get::<IconstNode>(unknown).is_none());
 
     let (rules, arm) = (Arm::rules().unwrap(), Arm::new(&function));
-    let found = rules.best_match(&graph, &arm, graph.resolve(alias)).unwrap();
+    let found = rules.best_match(&graph, &arm, alias).unwrap();
     assert_eq!(found.capture("k"), Some(Id::Value(Value::from_u32(0))));
     assert!(rules.explain(&graph, &arm, unknown).is_err());
 }
