@@ -1,0 +1,17 @@
+;; Folds that must not happen. No load or shift is done twice.
+(module
+  (memory (export "memory") 1)
+  (data (i32.const 0) "\04\00\00\00\08\00\00\00\05")
+  (func (export "load-with-two-users") (param $p i32) (param $x i32) (result i32 i32) (local $l i32)
+    (i32.add (local.get $x) (local.tee $l (i32.load (local.get $p))))
+    (i32.sub (local.get $x) (local.get $l)))
+  (func (export "load-is-both-operands") (param $p i32) (result i32) (local $l i32)
+    (i32.add (local.tee $l (i32.load (local.get $p))) (local.get $l)))
+  (func (export "load-is-condition-and-value") (param $p i32) (result i32) (local $l i32)
+    (select (local.tee $l (i32.load (local.get $p))) (local.get $p) (local.get $l)))
+  (func (export "load-beneath-shared-compare") (param $p i32) (param $x i32) (result i32 i32) (local $c i32)
+    (select (local.get $p) (local.get $x) (local.tee $c (i32.lt_u (i32.load (local.get $p)) (local.get $x))))
+    (select (local.get $x) (local.get $p) (local.get $c)))
+  (func (export "shift-is-a-result") (param $x i32) (param $y i32) (result i32 i32) (local $s i32)
+    (local.tee $s (i32.shl (local.get $x) (i32.const 2)))
+    (i32.add (local.get $s) (local.get $y))))
