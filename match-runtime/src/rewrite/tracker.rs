@@ -128,6 +128,7 @@ impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
             self.inserted.iter().rev().for_each(|&id| graph.remove(id));
             return staged;
         }
+        self.note_inheritance(graph, first_new, draft);
         self.redirect_uses(graph, root, &draft.results);
         self.unused.push(root);
         self.unused.extend((first_new..self.program.facts.len() as Place).filter(|&place| {
@@ -144,7 +145,6 @@ impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
         root: Place,
         draft: &mut Draft<I>,
     ) -> Result<(), Cause> {
-        let is_ordered = !self.program.deadlines.is_empty();
         for node in draft.staged.drain(..) {
             let id = graph.next_id(&[]);
             graph.insert(node, self.program.id(root))?;
@@ -161,12 +161,36 @@ impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
             if graph.node(id).is_some_and(|node| node.class().shape().flags.in_place) {
                 self.has_new_overwrites = true;
             }
-            // It may have inherited ordering edges, which only the next analysis can see.
-            if is_ordered {
-                self.program.deadlines.insert(place, 0);
-            }
         }
         Ok(())
+    }
+
+    /// The IR may have handed the effects and ordering edges of the covered nodes on.
+    fn note_inheritance<I: Rewritable<Id = Id>>(
+        &mut self,
+        graph: &I,
+        first: Place,
+        draft: &Draft<I>,
+    ) {
+        let program = &mut self.program;
+        for (facts, &id) in program.facts[first as usize..].iter_mut().zip(&self.inserted) {
+            facts.effect = facts.effect.max(graph.effect(id));
+        }
+        if program.deadlines.is_empty() {
+            return;
+        }
+        let is_ordered = |&id: &Id| {
+            program
+                .locate(graph, id)
+                .is_some_and(|(place, _)| program.deadlines.contains_key(&place))
+        };
+        if draft.covered.iter().any(is_ordered) {
+            // Only the next analysis can see the new edges, so until then their heirs stay put.
+            for &heir in self.inserted.iter().chain(&draft.results) {
+                let place = program.locate(graph, heir).map(|(place, _)| place);
+                program.deadlines.extend(place.map(|place| (place, 0)));
+            }
+        }
     }
 
     fn check_available(&self, place: Place, root: Place) -> Result<(), Cause> {
