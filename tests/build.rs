@@ -25,6 +25,7 @@ fn method(spec: &Spec) -> String {
     }
     let is_bound = spec.guard == Guard::Bind;
     parameters.extend(is_bound.then(|| "token: u64".to_owned()));
+    parameters.extend(spec.consumer.map(|kind| format!("_consumer: &{kind:?}Node")));
     let (returns, finish) = match (spec.returns, spec.results) {
         (Type::Value, 0) => (String::new(), "self.perform::<0>(&call);".to_owned()),
         (Type::Value, 1) => ("-> Value".to_owned(), "self.perform::<1>(&call)[0]".to_owned()),
@@ -61,7 +62,7 @@ fn attribute(spec: &Spec) -> String {
         Reading::Condition => format!("{name}.cond as u64"),
     });
     let seen = format!("({}, &[{}])", spec.number, readings.collect::<Vec<_>>().join(", "));
-    let quote = if spec.number.is_multiple_of(3) { "" } else { "\"" };
+    let quote = if spec.is_quoted() { "\"" } else { "" };
     let mut options = vec![format!("{quote}{}{quote}", spec.pattern)];
     options.push(format!("priority = {}", spec.priority));
     options.push(spec.cost.map_or(format!("cost = price{seen}"), |cost| format!("cost = {cost}")));

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use match_runtime::{Backend, Effect, Operand, match_backend};
 use match_tests::toy::{Graph, Id, Item};
 
-use crate::oracle::matcher::Binding;
+use crate::oracle::matcher::{Binding, bindings};
 use crate::program::Program;
 use crate::rules::spec::Guard;
 
@@ -146,7 +146,13 @@ impl Machine {
     ) -> Received {
         let binding = self.announced.pop_front().expect("no further call was announced");
         assert_eq!(rule, binding.spec.number);
-        assert_eq!(token, binding.token().filter(|_| binding.spec.guard == Guard::Bind));
+        // Both orders of `x < x` look alike from outside, but its guard tells them apart.
+        let orders = bindings(&self.program, binding.spec, binding.root());
+        let mut alike = orders
+            .iter()
+            .filter(|order| order.summary(&self.program) == binding.summary(&self.program));
+        let is_bound = binding.spec.guard == Guard::Bind;
+        assert!(alike.any(|order| token == order.token().filter(|_| is_bound)), "wrong bindings");
         let arguments: Vec<_> = taken.into_iter().flatten().collect();
         let given = arguments.iter().map(|argument| match argument {
             Argument::Value(value) => value.id,

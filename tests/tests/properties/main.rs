@@ -1,6 +1,7 @@
 //! Holds the library to naive oracles, on seeded rule sets and graphs.
 
 mod case;
+mod census;
 mod grow;
 mod machine;
 mod matching;

@@ -7,8 +7,9 @@ use fastrand::Rng;
 use match_tests::toy::Id;
 
 use crate::case::{Case, Cases};
+use crate::census::Census;
 use crate::grow::{self, Shape};
-use crate::oracle::matcher::{Summary, bindings};
+use crate::oracle::matcher::{Binding, Summary, bindings};
 use crate::rules::Rules;
 use crate::rules::spec::Type;
 
@@ -32,12 +33,18 @@ fn distinct(summaries: impl IntoIterator<Item = Summary>) -> Vec<Summary> {
 }
 
 /// Returns the number of matches.
-fn agrees_with_the_naive_matcher(Case { rules, compiled, program, machine }: &Case<'_>) -> usize {
+fn agrees_with_the_naive_matcher(case: &Case<'_>) -> usize {
+    compare(case, |_| {})
+}
+
+fn compare(case: &Case<'_>, witness: impl Fn(&Binding)) -> usize {
+    let Case { rules, compiled, program, machine } = case;
     let specs = rules.specs.iter().filter(|spec| !spec.pattern.head.is_empty());
     let specs: Vec<_> = specs.filter(|spec| spec.returns == Type::Value).collect();
     let mut count = 0;
     for id in program.places().flat_map(|place| [Id::at(place), Id::at(place).second()]) {
         let mut naive: Vec<_> = specs.iter().flat_map(|spec| bindings(program, spec, id)).collect();
+        naive.iter().for_each(&witness);
         naive.sort_by_key(|found| {
             (Reverse((found.spec.priority, found.covered().count())), found.spec.number)
         });
@@ -52,8 +59,11 @@ fn agrees_with_the_naive_matcher(Case { rules, compiled, program, machine }: &Ca
 }
 
 #[test]
-fn the_automaton_agrees_with_the_naive_matcher() {
-    assert!(CASES.check(agrees_with_the_naive_matcher) > 100.0);
+fn the_automaton_agrees_with_the_naive_matcher_on_every_form() {
+    let census = Census::default();
+    assert!(CASES.check(|case| compare(case, |found| census.record(case, found))) > 100.0);
+    // Matching alone leaves these out.
+    assert_eq!(census.unseen(), ["consumer", "conversion", "operand", "operand of a later result"]);
 }
 
 #[test]

@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 
-use match_runtime::{Outcome, Strategy};
+use match_runtime::{Outcome, RuleSet, Strategy};
 use match_tests::toy::Id;
 
 use crate::case::{Case, Cases};
+use crate::census::Census;
 use crate::grow::Shape;
 use crate::machine::Machine;
 use crate::oracle::checker::{Steps, check, read_cover};
+use crate::oracle::matcher::Summary;
 use crate::oracle::selector::{Demand, Selector};
 use crate::oracle::tree::Tree;
 
@@ -39,8 +41,19 @@ pub fn is_sound(case: &Case<'_>, strategy: Strategy) -> usize {
 }
 
 #[test]
-fn greedy_covers_are_sound() {
-    assert!(Cases { sets: 300, ..DAGS }.check(|case| is_sound(case, Strategy::Greedy)) > 3.0);
+fn greedy_covers_of_every_form_are_sound() {
+    let census = Census::default();
+    let folds = Cases { sets: 300, ..DAGS }.check(|case| {
+        let steps = steps(case, Strategy::Greedy);
+        steps
+            .values()
+            .flatten()
+            .flat_map(Tree::bindings)
+            .for_each(|found| census.record(case, &found));
+        is_sound(case, Strategy::Greedy)
+    });
+    assert!(folds > 3.0);
+    assert_eq!(census.unseen(), [""; 0]);
 }
 
 #[test]
@@ -62,7 +75,12 @@ fn covers_are_sound_past_the_state_budget() {
 /// Compares each choice, given the later ones. Returns the number of folds that were compared.
 fn takes_the_preferred_match(case: &Case<'_>, only_preferred_operands: bool) -> usize {
     let (program, steps) = (&*case.program, steps(case, Strategy::Greedy));
-    let selector = Selector { program, rules: case.rules, only_preferred_operands };
+    let selector = Selector {
+        program,
+        rules: case.rules,
+        only_preferred_operands,
+        only_trees: only_preferred_operands,
+    };
     let (mut demand, mut folds) = (Demand::new(program), 0);
     for (&root, step) in steps.iter().rev() {
         assert!(demand.is_root(program, root));
@@ -74,7 +92,8 @@ fn takes_the_preferred_match(case: &Case<'_>, only_preferred_operands: bool) -> 
                 let best = trees.iter().max_by_key(|tree| tree.preference());
                 let (taken, wanted) =
                     (step.as_ref().map(Tree::preference), best.map(Tree::preference));
-                assert_eq!(taken, wanted, "at %{root}: took {step:?}, not {best:?}");
+                let is_masked = || best.is_some_and(|tree| selector.is_masked(tree, &demand));
+                assert!(taken == wanted || is_masked(), "at %{root}: took {step:?}, not {best:?}");
                 folds += usize::from(best.is_some_and(|tree| tree.size() > 1));
             }
         }
@@ -105,17 +124,39 @@ fn earlier_graphs_and_strategies_change_no_later_choice() {
 }
 
 #[test]
+fn a_used_rule_set_chooses_what_a_new_one_does() {
+    let cases = Cases { sets: 24, graphs: 120, most_rules: 12, graph_size: 10, ..DAGS };
+    let matches = cases.check(|case| {
+        let choices = |rules: RuleSet<Machine>| {
+            let cover = rules.select(&case.program.graph, &case.machine).unwrap();
+            (Vec::from_iter(cover.matches().map(|found| Summary::of(&found))), cover.cost())
+        };
+        let used = choices(case.compiled);
+        assert_eq!(used, choices(case.rules.compile(Some(0))));
+        used.0.len()
+    });
+    assert!(matches > 100.0);
+}
+
+#[test]
 fn cheapest_equals_brute_force_in_a_forest() {
     let beats_greedy = FORESTS.check(|case| {
         let program = &*case.program;
-        let selector = Selector { program, rules: case.rules, only_preferred_operands: false };
+        let selector = Selector {
+            program,
+            rules: case.rules,
+            only_preferred_operands: false,
+            only_trees: true,
+        };
         let Ok(least) = selector.least_cost(&Demand::new(program), &mut HashMap::new()) else {
             return 0;
         };
         let steps = steps(case, Strategy::Cheapest);
         let cost: u64 = steps.values().map(|step| step.as_ref().map_or(1, Tree::cost)).sum();
-        assert_eq!((case.select(Strategy::Cheapest).cost(), cost), (least, least), "{steps:#?}");
-        usize::from(least < case.select(Strategy::Greedy).cost())
+
+        let greedy = case.select(Strategy::Greedy).cost();
+        assert_eq!([case.select(Strategy::Cheapest).cost(), cost], [least; 2], "{steps:#?}");
+        usize::from(least < greedy)
     });
     assert!(beats_greedy > 1.0);
 }

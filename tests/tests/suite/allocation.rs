@@ -111,9 +111,8 @@ fn greedy_selection_allocates_nothing() {
 }
 
 #[test]
-fn cheapest_selection_allocates_nothing_for_each_rule() {
-    let count = selecting(Strategy::Cheapest, false);
-    assert!(count < REPEATS / 2, "{count} allocations");
+fn cheapest_selection_allocates_nothing() {
+    assert_eq!(selecting(Strategy::Cheapest, false), 0);
 }
 
 #[test]

@@ -59,6 +59,7 @@ pub fn check(program: &Program, steps: &Steps) {
     // For each node, where it is computed and how.
     let mut computed: Vec<Vec<(usize, Covering)>> = vec![Vec::new(); program.nodes.len()];
     for (&root, step) in steps {
+        step.iter().for_each(|tree| check_consumers(program, tree, root));
         let alone = || vec![Covering { place: root, edges: Vec::new(), can_copy: false }];
         let coverings = step.as_ref().map_or_else(alone, |tree| tree.coverings(program));
         assert_eq!(coverings.iter().filter(|covering| covering.place == root).count(), 1);
@@ -66,6 +67,14 @@ pub fn check(program: &Program, steps: &Steps) {
     }
     check_sharing(program, &computed);
     check_order(program, &computed);
+}
+
+fn check_consumers(program: &Program, tree: &Tree, consumer: usize) {
+    assert!(tree.binding.suits(program, consumer), "{tree:?} is not for %{consumer}");
+    let inputs = tree.binding.inputs(program).into_iter().filter(|input| input.ty != Type::Value);
+    for (input, operand) in inputs.zip(&tree.operands) {
+        check_consumers(program, operand, input.edges.first().map_or(consumer, |edge| edge.0));
+    }
 }
 
 /// Every value is there before it is needed, and no pure node is emitted in vain.

@@ -13,7 +13,7 @@ pub struct Bound {
     pub pattern: &'static Pattern,
     pub id: Id,
     pub edge: Option<Edge>,
-    swapped: bool,
+    pub swapped: bool,
 }
 
 impl Bound {
@@ -211,6 +211,10 @@ impl Binding {
             }
         }
         inputs
+    }
+
+    pub fn suits(&self, program: &Program, consumer: usize) -> bool {
+        self.spec.consumer.is_none_or(|kind| program.node(consumer).kind == kind)
     }
 
     pub fn takes_what_it_covers(&self, program: &Program) -> bool {

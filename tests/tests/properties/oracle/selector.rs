@@ -64,6 +64,8 @@ pub struct Selector<'a> {
     /// Whether each operand is built by its preferred rule alone. That needs a forest, where one
     /// operand's choice cannot make another's unsafe.
     pub only_preferred_operands: bool,
+    /// Whether to give up at a match that covers a node and also takes it, which shares that node.
+    pub only_trees: bool,
 }
 
 #[derive(Clone)]
@@ -79,13 +81,35 @@ struct Goal {
 
 impl Selector<'_> {
     pub fn safe_trees(&self, root: usize, demand: &Demand) -> Result<Vec<Tree>, Undecided> {
-        let (ty, id) = (Type::Value, Id::at(root));
-        let mut trees =
-            self.trees(&Goal { ty, id, above: vec![], converted: vec![ty], depth: 0 })?;
+        let mut trees = self.all_trees(root)?;
         trees.retain(|tree| {
             tree.binding.spec.results >= demand.results[root] && self.shares_safely(tree, demand)
         });
         Ok(trees)
+    }
+
+    /// Whether the rule of `tree` has another choice of operands, which shares a node unsafely that
+    /// `tree` covers. Selection may try that first, and then leaves the node out of the match.
+    pub fn is_masked(&self, tree: &Tree, demand: &Demand) -> bool {
+        let (program, root) = (self.program, tree.binding.root().place);
+        let covers = |tree: &Tree, place| {
+            tree.coverings(program).iter().any(|site| site.place == place && !site.can_copy)
+        };
+        self.all_trees(root).into_iter().flatten().any(|other| {
+            let is_taken = |place| other.values(program).iter().any(|id| id.place == place);
+            let is_shared = |&place: &usize| program.uses[place].len() > 1 || is_taken(place);
+            other.binding.spec.number == tree.binding.spec.number
+                && !other.operands.is_empty()
+                && !self.shares_safely(&other, demand)
+                && (0..root)
+                    .filter(is_shared)
+                    .any(|place| covers(tree, place) && covers(&other, place))
+        })
+    }
+
+    fn all_trees(&self, root: usize) -> Result<Vec<Tree>, Undecided> {
+        let (ty, id) = (Type::Value, Id::at(root));
+        self.trees(&Goal { ty, id, above: vec![], converted: vec![ty], depth: 0 })
     }
 
     /// The least cost of all covers of the nodes that `demand` speaks of.
@@ -116,10 +140,13 @@ impl Selector<'_> {
                 continue;
             }
             for binding in bindings(self.program, spec, goal.id).into_iter().map(Rc::new) {
-                if self.only_preferred_operands && binding.takes_what_it_covers(self.program) {
+                if self.only_trees && binding.takes_what_it_covers(self.program) {
                     return Err(Undecided);
                 }
-                if binding.covered().all(|bound| self.may_sink(goal, &binding, bound.id.place)) {
+                let consumer = goal.above.last().map_or(goal.id.place, |&parent| parent);
+                if binding.suits(self.program, consumer)
+                    && binding.covered().all(|bound| self.may_sink(goal, &binding, bound.id.place))
+                {
                     let choices = self.operands(goal, &binding)?.into_iter();
                     trees.extend(
                         choices.map(|operands| Tree { binding: binding.clone(), operands }),

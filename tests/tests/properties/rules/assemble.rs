@@ -191,7 +191,8 @@ impl RuleBody<Machine> for Body {
             (_, 1) => <[Value; 1] as Return<Machine, _>>::output(),
             _ => <[Value; 2] as Return<Machine, _>>::output(),
         };
-        Signature::new(&parameters.collect::<Vec<_>>(), output, None, false)
+        let consumer = self.spec.consumer.map(|kind| &*vec![kinds(kind)].leak());
+        Signature::new(&parameters.collect::<Vec<_>>(), output, consumer, false)
     }
 
     fn emit(&self, machine: &mut Machine, call: &mut Call<'_, '_, Graph, Value>) -> Outcome {

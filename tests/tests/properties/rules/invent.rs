@@ -60,6 +60,8 @@ pub fn rule(rng: &mut Rng, number: usize) -> Spec {
         priority: if chance(rng, 20) { rng.i32(-1..=2) } else { 0 },
         cost: chance(rng, 80).then(|| rng.u32(0..5)),
         duplicate: chance(rng, 20),
+        consumer: (returns != Type::Value && chance(rng, 15))
+            .then(|| pick(rng, &[Kind::Add, Kind::Load])),
     }
 }
 
@@ -100,6 +102,9 @@ impl Inventor<'_> {
         }
         let is_operand = returns != Type::Value;
         let (depth, kind) = (pick(self.rng, &[0, 0, 1, 1, 1, 2]), self.kind(is_operand));
+        if is_operand && chance(self.rng, 12) {
+            return self.remainder();
+        }
         self.typed(kind, depth, is_operand)
     }
 
@@ -130,6 +135,7 @@ impl Inventor<'_> {
                 self.typed(kind, depth - 1, true)
             }
             7..15 => self.typed(Kind::Const, 0, true),
+            96.. => self.remainder(),
             _ => self.fresh(),
         };
         self.finished.extend(pattern.name.is_some().then(|| pattern.clone()));
@@ -150,6 +156,10 @@ impl Inventor<'_> {
         let mut head = self.finished[index].head.clone();
         head.iter_mut().for_each(|alternative| alternative.data = None);
         Pattern { head, result, name, ..Pattern::default() }
+    }
+
+    fn remainder(&mut self) -> Pattern {
+        Pattern { head: vec![self.alternative(Kind::DivRem)], result: 1, ..self.fresh() }
     }
 
     fn fresh(&mut self) -> Pattern {

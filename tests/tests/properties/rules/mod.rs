@@ -27,7 +27,7 @@ mod written {
 
 pub struct Rules {
     pub specs: Vec<&'static Spec>,
-    is_written: bool,
+    pub is_written: bool,
 }
 
 impl Rules {
@@ -69,7 +69,7 @@ impl fmt::Display for Rules {
                 write!(f, ", {} {:?}: {:?}", take.name, take.part, take.ty)?;
             }
             write!(f, " -> {results} {returns:?}, guard {guard:?}, priority {priority}, ")?;
-            writeln!(f, "cost {cost:?}, duplicate {}", spec.duplicate)?;
+            writeln!(f, "cost {cost:?}, duplicate {}, for {:?}", spec.duplicate, spec.consumer)?;
         }
         Ok(())
     }

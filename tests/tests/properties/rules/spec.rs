@@ -159,9 +159,15 @@ pub struct Spec {
     /// `None` if it is computed from the captures.
     pub cost: Option<u32>,
     pub duplicate: bool,
+    /// The type that the consumer of the operand must have.
+    pub consumer: Option<Kind>,
 }
 
 impl Spec {
+    pub fn is_quoted(&self) -> bool {
+        !self.number.is_multiple_of(3)
+    }
+
     pub fn readings(&self) -> Vec<(&str, Reading)> {
         let mut readings = vec![("root", Reading::Id)];
         for (name, pattern) in self.pattern.captures() {
