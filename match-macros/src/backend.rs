@@ -1,13 +1,22 @@
 //! `#[match_backend]`.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::parse::{Parse, ParseStream};
-use syn::{Ident, ImplItem, ItemImpl, LitStr, Token, Type, TypeParamBound, parse_quote};
+use syn::parse::Parse;
+use syn::{Ident, ImplItem, ItemImpl, LitStr, Type, TypeParamBound, parse_quote};
 
-use crate::common::{Errors, Paths, cfgs, list_of};
+use crate::common::{Paths, cfgs};
+use crate::errors::{Errors, misplaced};
+use crate::options::Syntax;
+use crate::refusal::{Place, checked};
 use crate::target::{Target, at_static, parenthesized, require_static};
-use crate::tokens::bare;
+use crate::tokens::{bare, tidy};
+
+const SYNTAX: Syntax = Syntax {
+    attribute: "match_backend",
+    examples: &["inherits(dyn Base)", "requires(\"simd\")"],
+    synonyms: &[("extends", "inherits")],
+};
 
 #[derive(Default)]
 struct Options {
@@ -15,24 +24,17 @@ struct Options {
     requires: Vec<LitStr>,
 }
 
-impl Parse for Options {
-    fn parse(input: ParseStream) -> syn::Result<Self> {
+impl Options {
+    fn parse(tokens: TokenStream, errors: &mut Errors) -> Self {
         let mut options = Self::default();
-        while !input.is_empty() {
-            let name: Ident = input.parse()?;
-            match name.to_string().as_str() {
-                "inherits" => options.inherits.extend(list_of::<Type>(input)?),
-                "requires" => options.requires.extend(list_of::<LitStr>(input)?),
-                _ => {
-                    return Err(syn::Error::new(
-                        name.span(),
-                        "the options are `inherits(dyn Base)` and `requires(\"set\")`",
-                    ));
-                }
+        for given in SYNTAX.split(tokens, errors) {
+            if given.name == "inherits" {
+                options.inherits = errors.keep(given.list(Type::parse)).unwrap_or_default();
+            } else {
+                options.requires = errors.keep(given.list(Parse::parse)).unwrap_or_default();
             }
-            input.parse::<Option<Token![,]>>()?;
         }
-        Ok(options)
+        options
     }
 }
 
@@ -41,13 +43,9 @@ pub fn match_backend(options: TokenStream, item: TokenStream) -> TokenStream {
     let Some(mut block) =
         syn::parse2::<ItemImpl>(item.clone()).ok().filter(|block| block.trait_.is_some())
     else {
-        errors.push(syn::Error::new(
-            Span::call_site(),
-            "`#[match_backend]` goes on `impl Backend for YourType`",
-        ));
-        return quote!(#errors #item);
+        return misplaced(&item, "`#[match_backend]` goes on `impl Backend for YourType`");
     };
-    let options: Options = errors.keep(syn::parse2(options)).unwrap_or_default();
+    let options = Options::parse(options, &mut errors);
     let paths = Paths::find();
     let private = &paths.private;
     if !block.items.iter().any(|item| matches!(item, ImplItem::Type(ty) if ty.ident == "Error")) {
@@ -119,6 +117,34 @@ fn expand(block: &ItemImpl, options: &Options, paths: &Paths) -> TokenStream {
     }
 }
 
+/// An alias that checks that `parent` can be inherited, and its declaration. A constant cannot name
+/// the parameters of a generic backend.
+fn check_parent(
+    index: usize,
+    parent: &Type,
+    target: &Target,
+    paths: &Paths,
+) -> Option<(Ident, TokenStream)> {
+    if target.is_generic() {
+        return None;
+    }
+    let (at, name) = (Place::of(parent), tidy(parent));
+    let (parent, child) = (at_static(parent), at_static(&target.ty));
+    let bound = if matches!(parent, Type::TraitObject(_)) { " + '_" } else { "" };
+    let undeclared = format!(
+        "`{name}` is not a backend: declare it with `#[match_backend] impl Backend for {name}{bound} {{ ... }}`"
+    );
+    let different =
+        format!("`{name}` can be inherited only by a backend with the same `Ir` and `Value`");
+    let checks = [
+        at.require(quote!(Is::<#parent>::BACKEND), &undeclared, paths),
+        at.require(quote!(Is::<#parent, #child>::PARENT), &different, paths),
+    ];
+    let (alias, ty) =
+        (format_ident!("__Parent{index}"), checked(quote!(__T), quote!(#(#checks)*), paths));
+    Some((alias.clone(), quote!(type #alias<__T> = #ty;)))
+}
+
 /// A type that runs a parent's rule on the child, and the statement that wraps each rule in it.
 fn inherit(
     index: usize,
@@ -127,6 +153,8 @@ fn inherit(
     paths: &Paths,
 ) -> (TokenStream, TokenStream) {
     let Paths { public, private } = paths;
+    let (alias, check) = check_parent(index, parent, target, paths).unzip();
+    let checked = |ty: Type| alias.as_ref().map_or(quote!(#ty), |alias| quote!(#alias<#ty>));
     let mut parent = bare(parent).clone();
     if let Type::TraitObject(object) = &mut parent
         && !object.bounds.iter().any(|bound| matches!(bound, TypeParamBound::Lifetime(_)))
@@ -134,11 +162,13 @@ fn inherit(
         object.bounds.push(parse_quote!('_));
     }
     let parent = parenthesized(parent);
-    let (adapter, registered) = (format_ident!("__Inherited{index}"), at_static(&parent));
+    let (adapter, registered) = (format_ident!("__Inherited{index}"), checked(at_static(&parent)));
+    let parent = checked(parent);
     let (ty, (generics, _, bounds)) = (&target.ty, target.generics.split_for_impl());
     let backend = quote!(<#ty as #public::Backend>);
     let open = quote!(<#parent as #private::Declared>::open(self.0));
     let items = quote! {
+        #check
         struct #adapter<Body: ?#private::Sized + 'static>(&'static Body);
 
         #[automatically_derived]

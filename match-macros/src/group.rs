@@ -1,48 +1,60 @@
 //! `#[node_group]`.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
-use syn::parse::{ParseStream, Parser};
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Field, Fields, Ident, ItemEnum, Token, parenthesized};
+use syn::{Field, Fields, ItemEnum};
 
-use crate::common::{Errors, Paths, cfgs, node_type_ident};
+use crate::common::{Paths, cfgs, node_type_ident, option};
+use crate::errors::{Errors, misplaced};
+use crate::options::Syntax;
+use crate::refusal::{Place, checked, require_node};
+use crate::tokens::tidy;
+
+const SYNTAX: Syntax =
+    Syntax { attribute: "node_group", examples: &["fields(name: Type)"], synonyms: &[] };
 
 pub fn node_group(options: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let Ok(mut group) = syn::parse2::<ItemEnum>(item.clone()) else {
         let message = "`#[node_group]` goes on an enum whose variants name the members";
-        errors.push(syn::Error::new(Span::call_site(), message));
-        return quote!(#errors #item);
+        return misplaced(&item, message);
     };
-    let fields = errors.keep(shared_fields.parse2(options)).unwrap_or_default();
+    let fields = shared_fields(options, &mut errors);
+    if node_type_ident(&group.ident) == group.ident {
+        let name = &group.ident;
+        errors.at(
+            name,
+            format!(
+                "`{name}` is the node type that the group generates: name the enum without `Node`"
+            ),
+        );
+        let text = name.to_string();
+        group.ident =
+            format_ident!("{}", text.strip_suffix("Node").unwrap_or(&text), span = name.span());
+    }
     if group.variants.is_empty() {
         errors.at(&group.ident, "a group needs at least one member");
     }
     let members: Vec<_> =
         group.variants.iter_mut().map(|variant| member(variant, &mut errors)).collect();
-    let expansion = expand(&group, &members, &fields, &Paths::find());
+    let expansion = expand(&group, &members, &fields, errors.count() == 0, &Paths::find());
     quote!(#errors #expansion)
 }
 
-fn shared_fields(input: ParseStream) -> syn::Result<Vec<Field>> {
-    if input.is_empty() {
-        return Ok(Vec::new());
+fn shared_fields(options: TokenStream, errors: &mut Errors) -> Vec<Field> {
+    let given = SYNTAX.split(options, errors).pop();
+    let mut fields =
+        given.and_then(|given| errors.keep(given.list(Field::parse_named))).unwrap_or_default();
+    for field in fields.extract_if(.., |field| field_name(field) == "kind") {
+        errors.at(field.ident, "`kind` already says which member matched: leave this field out");
     }
-    let option: Ident = input.parse()?;
-    if option != "fields" {
-        return Err(syn::Error::new(option.span(), "the only option is `fields(name: Type, ...)`"));
-    }
-    let list;
-    parenthesized!(list in input);
-    let fields = list.parse_terminated(Field::parse_named, Token![,])?;
-    input.parse::<Option<Token![,]>>()?;
-    match fields.iter().find(|field| field.ident.as_ref().is_some_and(|name| name == "kind")) {
-        Some(field) => {
-            Err(syn::Error::new_spanned(&field.ident, "`kind` already says which member matched"))
-        }
-        None => Ok(fields.into_iter().collect()),
-    }
+    fields
+}
+
+fn field_name(field: &Field) -> String {
+    field.ident.as_ref().map(|name| name.unraw().to_string()).unwrap_or_default()
 }
 
 /// The member's node type. The variant is left without fields.
@@ -64,6 +76,7 @@ fn expand(
     group: &ItemEnum,
     members: &[TokenStream],
     fields: &[Field],
+    is_sound: bool,
     paths: &Paths,
 ) -> TokenStream {
     let Paths { public, private } = paths;
@@ -72,24 +85,39 @@ fn expand(
     let doc = format!("A member of the group [`{ident}`], with the fields that all members have.");
     let names: Vec<_> = fields.iter().map(|field| &field.ident).collect();
     let types = fields.iter().map(|field| &field.ty);
-    let members = group.variants.iter().zip(members).map(|(variant, ty)| {
-        let member = quote_spanned!(ty.span()=> <#ty as #public::NodeType>);
-        (cfgs(&variant.attrs), &variant.ident, member)
+    let members = group.variants.iter().zip(members).enumerate().map(|(index, (variant, ty))| {
+        let (cfgs, alias) = (cfgs(&variant.attrs), format_ident!("__Member{index}"));
+        let checked = checked(ty, check_member(ty, fields, paths), paths);
+        (
+            quote!(#cfgs type #alias = #checked;),
+            (cfgs, &variant.ident, quote!(<#alias as #public::NodeType>)),
+        )
     });
-    let kinds = members.clone().map(|(cfgs, _, member)| quote!(#cfgs #member::KINDS));
-    let views = members.map(|(cfgs, variant, member)| {
+    let (aliases, members): (Vec<_>, Vec<_>) = members.unzip();
+    let kinds = members.iter().map(|(cfgs, _, member)| quote!(#cfgs #member::KINDS));
+    let texts = fields.iter().map(field_name);
+    let texts = option(is_sound.then(|| quote!(&["kind", #(#texts),*])), paths);
+    let clones: Vec<_> = fields
+        .iter()
+        .map(|Field { ident, ty, .. }| {
+            let span = Span::call_site().located_at(ty.span());
+            quote_spanned!(span=> #ident: __member.#ident.clone())
+        })
+        .collect();
+    let views = members.iter().map(|(cfgs, variant, member)| {
         quote! {
             #cfgs
             if #member::KINDS.contains(__class) {
                 let __member = #member::view(__node, __swapped)?;
                 return #private::Some(#private::View::Copied(Self {
                     kind: #ident::#variant,
-                    #(#names: #private::Clone::clone(&__member.#names),)*
+                    #(#clones,)*
                 }));
             }
         }
     });
     quote! {
+        #[allow(clippy::enum_variant_names)]
         #group
         #[doc = #doc]
         #[allow(dead_code)]
@@ -98,19 +126,36 @@ fn expand(
             pub kind: #ident,
             #(#[doc = "The member's field of this name."] pub #names: #types,)*
         }
-        #[automatically_derived]
-        impl #public::NodeType for #node {
-            type Ref<'a> = #private::View<'a, Self>;
-            const KINDS: #private::Kinds = #private::Kinds::Any(&[#(#kinds),*]);
-            #[inline]
-            fn view<'a, __Id, __N: #public::Node<__Id> + 'a>(
-                __node: &__N,
-                __swapped: #private::bool,
-            ) -> #private::Option<Self::Ref<'a>> {
-                let __class = __node.class();
-                #(#views)*
-                #private::None
+        const _: () = {
+            #(#aliases)*
+            #[automatically_derived]
+            impl #public::NodeType for #node {
+                type Ref<'a> = #private::View<'a, Self>;
+                const KINDS: #private::Kinds = #private::Kinds::Any(&[#(#kinds),*]);
+                const FIELDS: #private::FieldNames = #texts;
+                #[inline]
+                fn view<'a, __Id, __N: #public::Node<__Id> + 'a>(
+                    __node: &__N,
+                    __swapped: #private::bool,
+                ) -> #private::Option<Self::Ref<'a>> {
+                    use #private::Clone as _;
+                    let __class = __node.class();
+                    #(#views)*
+                    #private::None
+                }
             }
-        }
+        };
     }
+}
+
+/// Checks that a member is a node type with the group's fields.
+fn check_member(ty: &TokenStream, fields: &[Field], paths: &Paths) -> TokenStream {
+    let (private, name) = (&paths.private, tidy(ty));
+    let is_node = require_node(ty, &name, Place::of(ty), "", paths);
+    let has_fields = fields.iter().map(|field| {
+        let text = field_name(field);
+        let check = quote!(check_field(#name, #private::Is::<#ty>::FIELDS, #text));
+        Place::of(&field.ident).check(check, "", paths)
+    });
+    quote!(use #private::IsNot as _; #is_node #(#has_fields)*)
 }

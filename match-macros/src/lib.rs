@@ -9,9 +9,12 @@
 mod backend;
 mod common;
 mod data;
+mod errors;
 mod group;
 mod node;
+mod options;
 mod pattern;
+mod refusal;
 mod rule;
 mod target;
 mod tokens;
@@ -111,4 +114,10 @@ pub fn match_rules(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn match_rule(arguments: TokenStream, item: TokenStream) -> TokenStream {
     rule::match_rule(arguments.into(), item.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro_derive(Pattern, attributes(pattern))]
+pub fn derive_pattern(item: TokenStream) -> TokenStream {
+    rule::derive_pattern(item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }

@@ -44,9 +44,9 @@ pub fn respan(tokens: TokenStream, span: Span) -> TokenStream {
     map_leaves(tokens, &map, Some(span))
 }
 
-/// The local that stands for `self` in generated code.
+/// The local that stands for `self` in generated code. rustc's errors about a guard name it.
 pub fn backend_local() -> Ident {
-    Ident::new("__backend", Span::call_site())
+    Ident::new("self_in_guard", Span::call_site())
 }
 
 /// Makes code from the user's impl block work outside it, by spelling out `self` and `Self`.
@@ -162,6 +162,15 @@ pub fn free_names(tokens: TokenStream, names: &mut Vec<Ident>) {
             _ => {}
         }
     }
+}
+
+/// Whether `name` occurs anywhere in `tokens`.
+pub fn mentions(tokens: TokenStream, name: &Ident) -> bool {
+    tokens.into_iter().any(|tree| match tree {
+        TokenTree::Group(group) => mentions(group.stream(), name),
+        TokenTree::Ident(other) => other == *name,
+        _ => false,
+    })
 }
 
 /// Replaces each lifetime of a type, other than `'static`, by what `replace` makes of it.

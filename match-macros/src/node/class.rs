@@ -10,6 +10,8 @@ use syn::{Ident, Type, ext::IdentExt};
 use super::model::{Access, Class, Declaration, Field, Role};
 use super::validate::swap_span;
 use crate::common::{Paths, option};
+use crate::refusal::{Place, checked};
+use crate::tokens::tidy;
 
 pub fn class_ident(index: usize) -> Ident {
     format_ident!("__CLASS_{index}")
@@ -19,10 +21,32 @@ pub fn shape_ident(index: usize) -> Ident {
     format_ident!("__SHAPE_{index}")
 }
 
+/// The constant that lists the class's data fields, each with whether it holds ids after all.
+pub fn strays_ident(index: usize) -> Ident {
+    format_ident!("__STRAYS_{index}")
+}
+
 /// `<FieldType as Edges<Id, _>>`, spanned so that a wrong type is reported once, at the field.
-pub fn edges_of(field: &Field, id: Option<&Type>, paths: &Paths) -> TokenStream {
-    let (ty, public) = (with_lifetimes(&field.syntax.ty, "'_"), &paths.public);
+pub fn edges_of(field: &Field, paths: &Paths) -> TokenStream {
+    let (ty, public, id) =
+        (with_lifetimes(&field.syntax.ty, "'_"), &paths.public, quote!(__CheckedId));
     quote_spanned!(field.syntax.ty.span()=> <#ty as #public::Edges<#id, _>>)
+}
+
+/// Declares the id type for [`edges_of`]. One that was read off a field must be a `GraphId`.
+pub fn id_alias(declaration: &Declaration, paths: &Paths) -> Option<TokenStream> {
+    let id = declaration.id.as_ref()?;
+    if !declaration.id_is_inferred {
+        return Some(quote!(type __CheckedId = #id;));
+    }
+    let message = format!(
+        "`{0}` is not a node id: if this field is data, take it out of `inputs(...)`; if `{0}` is \
+         your id type, write `impl GraphId for {0} {{}}`, or add the option `id = {0}`",
+        tidy(id)
+    );
+    let ty =
+        checked(id, Place::of(id).require(quote!(Is::<#id>::GRAPH_ID), &message, paths), paths);
+    Some(quote!(type __CheckedId = #ty;))
 }
 
 pub fn statics(index: usize, declaration: &Declaration, paths: &Paths) -> TokenStream {
@@ -33,7 +57,7 @@ pub fn statics(index: usize, declaration: &Declaration, paths: &Paths) -> TokenS
     let name = class.name.unraw().to_string();
     let edges = class.edges.iter().enumerate().map(|(slot, &field)| {
         let field = &class.fields[field];
-        let (name, edges) = (field.name(), edges_of(field, declaration.id.as_ref(), paths));
+        let (name, edges) = (field.name(), edges_of(field, paths));
         let access = variant_of(field.access);
         quote!(#public::Field::edge(#name, #edges::KIND, #public::Access::#access, #slot))
     });
@@ -49,7 +73,7 @@ pub fn statics(index: usize, declaration: &Declaration, paths: &Paths) -> TokenS
     let (results, view_of) = (option(class.results, paths), option(class.view_of, paths));
     let (commutative, mirror) = (class.commutative.is_some(), class.mirror.is_some());
     let in_place = class.fields.iter().any(|field| field.access == Access::InPlace);
-    let checks = checks(class, &shape_ident, declaration, paths);
+    let checks = checks(index, declaration, paths);
     quote! {
         #cfgs
         const #shape_ident: #private::Shape = {
@@ -82,20 +106,26 @@ fn variant_of(value: impl std::fmt::Debug) -> Ident {
     Ident::new(&format!("{value:?}"), Span::call_site())
 }
 
-fn checks(
-    class: &Class,
-    shape: &Ident,
-    declaration: &Declaration,
-    paths: &Paths,
-) -> Vec<TokenStream> {
+fn checks(index: usize, declaration: &Declaration, paths: &Paths) -> Vec<TokenStream> {
     if declaration.has_errors {
         return Vec::new();
     }
-    let public = &paths.public;
+    let (Paths { public, private }, class) = (paths, &declaration.classes[index]);
+    let (shape, strays) = (shape_ident(index), strays_ident(index));
     let undeclared =
         class.fields.iter().filter(|field| field.role == Role::Data { declared: false });
-    let mut checks: Vec<_> =
-        undeclared.map(|field| data_check(field, declaration.id.as_ref(), paths)).collect();
+    let probes = undeclared.clone().map(|field| {
+        let (name, holds_ids) = (field.name(), holds_ids(field, declaration.id.as_ref(), paths));
+        quote!((#name, #holds_ids))
+    });
+    let refusals = undeclared.enumerate().map(|(index, field)| {
+        let at = field.syntax.ident.as_ref().map_or(Place::of(&field.syntax.ty), Place::of);
+        at.check(quote!(check_data(#strays, #index)), "", paths)
+    });
+    let mut checks = vec![
+        quote!(const #strays: &[(&#private::str, #private::bool)] = { use #private::NoIds as _; &[#(#probes),*] };),
+        quote!(const _: () = { #(#refusals)* };),
+    ];
     checks.extend(swap_span(class).map(|span| {
         let message = "only two single inputs can swap, but one of these is a list or optional";
         quote_spanned! {span=>
@@ -108,8 +138,8 @@ fn checks(
     checks
 }
 
-/// Refuses a field that is taken for data although its type, or a part of it, holds ids.
-fn data_check(field: &Field, id: Option<&Type>, Paths { private, .. }: &Paths) -> TokenStream {
+/// Whether the field's type, or a part of it, holds ids.
+fn holds_ids(field: &Field, id: Option<&Type>, Paths { private, .. }: &Paths) -> TokenStream {
     let ty = with_lifetimes(&field.syntax.ty, "'static");
     let mut parts = TypeParts(Vec::new());
     parts.visit_type(&ty);
@@ -119,21 +149,7 @@ fn data_check(field: &Field, id: Option<&Type>, Paths { private, .. }: &Paths) -
         });
         own.chain([quote!(#private::AnyId::<#part>)])
     });
-    let name = field.name();
-    let message = format!(
-        "`{name}` holds node ids, so it is an edge: list it in `inputs(...)`, or in `edges(...)` \
-         if patterns should not match it, or in `data(...)` if it really is no edge"
-    );
-    let span = field.syntax.ident.as_ref().map_or(field.syntax.ty.span(), Ident::span);
-    let refusal = quote_spanned!(span=> ::core::panic!(#message));
-    quote! {
-        const _: () = {
-            use #private::NoIds as _;
-            if let (true, _) = (#(#probes::HOLDS_IDS)|*, <()>::HOLDS_IDS) {
-                #refusal
-            }
-        };
-    }
+    quote!(#(#probes::HOLDS_IDS)|*)
 }
 
 /// The named types that a type is built from, itself included.

@@ -1,11 +1,10 @@
 //! Generates the implementation of `Node` for a checked declaration.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
-use syn::spanned::Spanned;
+use quote::{format_ident, quote};
 use syn::{Data, DeriveInput, Generics, parse_quote};
 
-use super::class::{class_ident, edges_of, statics};
+use super::class::{class_ident, edges_of, id_alias, statics};
 use super::model::{Class, Declaration};
 use super::views;
 use crate::common::Paths;
@@ -20,17 +19,14 @@ pub fn declaration(input: &DeriveInput, declaration: &Declaration, paths: &Paths
     let types = declaration.classes.iter().map(|class| views::node_type(input, class));
     let type_impls = indices.map(|index| views::node_type_impl(input, index, declaration, paths));
     let node_impl = node_impl(input, &host, declaration, paths);
-    let id_check = declaration.id.iter().filter(|_| declaration.id_is_inferred).map(|id| {
-        let private = &paths.private;
-        quote_spanned!(id.span()=> const _: () = #private::require_graph_id::<#id>();)
-    });
+    let id_alias = id_alias(declaration, paths);
     let reflection = super::reflect::expand(input, declaration, paths);
     let items = &host.items;
     quote! {
         #items
         #(#types)*
         const _: () = {
-            #(#id_check)*
+            #id_alias
             #(#statics)*
             #(#type_impls)*
             #node_impl
@@ -119,7 +115,7 @@ fn node_impl(
     });
     let edges = |class: &Class| -> Vec<_> {
         let fields = class.edges.iter().map(|&field| &class.fields[field]);
-        fields.map(|field| (edges_of(field, Some(&id), paths), field.binding())).collect()
+        fields.map(|field| (edges_of(field, paths), field.binding())).collect()
     };
     let class = host.dispatch(declaration, |index, _| {
         let class = class_ident(index);

@@ -13,23 +13,22 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Data, DeriveInput};
 
-use crate::common::{Errors, Paths};
+use crate::common::Paths;
+use crate::errors::{Errors, misplaced};
 pub use model::{element, member_name};
 use options::Options;
 
 pub fn matchable_node(options: TokenStream, item: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
     let Ok(mut input) = syn::parse2::<DeriveInput>(item.clone()) else {
-        let message = "`#[matchable_node]` goes on a struct or an enum";
-        let error = syn::Error::new(proc_macro2::Span::call_site(), message).to_compile_error();
-        return quote!(#error #item);
+        return misplaced(&item, "`#[matchable_node]` goes on a struct or an enum");
     };
     let paths = Paths::find();
-    let mut errors = Errors::default();
     let options = Options::parse(options, &mut errors);
     let expansion = match (&input.data, options.transparent.is_present()) {
         (Data::Union(union), _) => {
             errors.at(union.union_token, "a union cannot be a node: use a struct or an enum");
-            quote!(#input)
+            views::stand_in(&input, &paths)
         }
         (_, true) => transparent::expand(&input, &options, &paths, &mut errors),
         (_, false) => {

@@ -7,7 +7,34 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{Expr, ExprLit, Ident, Lit, Member, Path};
 
-use crate::common::{Errors, parse_options};
+use crate::errors::Errors;
+use crate::options::Syntax;
+
+const SYNTAX: Syntax = Syntax {
+    attribute: "matchable_node",
+    examples: &[
+        "inputs(x, y)",
+        "edges(state)",
+        "regions(body)",
+        "data(count)",
+        "name = Plus",
+        "commutative",
+        "mirror = cond",
+        "mirror_with = function",
+        "shareable",
+        "reads",
+        "writes",
+        "terminator",
+        "results = 2",
+        "in_place(x)",
+        "ignorable(x)",
+        "view_of = x",
+        "id = Id",
+        "transparent",
+        "remote = other::Op",
+    ],
+    synonyms: &[("operands", "inputs"), ("outputs", "results"), ("symmetric", "commutative")],
+};
 
 #[derive(Default, FromMeta)]
 #[darling(default)]
@@ -33,7 +60,7 @@ pub struct Options {
     pub transparent: Flag,
     /// The name of each option that was given.
     #[darling(skip)]
-    pub given: Vec<Path>,
+    pub given: Vec<Ident>,
     /// Whether an option was dropped, so that what it would have declared is unknown.
     #[darling(skip)]
     pub incomplete: bool,
@@ -42,7 +69,7 @@ pub struct Options {
 impl Options {
     pub fn parse(tokens: TokenStream, errors: &mut Errors) -> Self {
         let before = errors.count();
-        let (options, given) = parse_options(tokens, errors);
+        let (options, given) = SYNTAX.parse(tokens, errors);
         Self { given, incomplete: errors.count() > before, ..options }
     }
 }
@@ -66,8 +93,7 @@ impl FromMeta for OneMember {
 }
 
 fn member(tokens: &impl ToTokens) -> darling::Result<Member> {
-    syn::parse2(tokens.to_token_stream())
-        .map_err(|_| Error::custom("expected a field's name, without quotes").with_span(tokens))
+    Ok(syn::parse2(tokens.to_token_stream())?)
 }
 
 /// `None` stands for `many`.
@@ -81,7 +107,7 @@ impl FromMeta for Results {
                 Ok(Self(Some(count.base10_parse()?)))
             }
             Expr::Path(path) if path.path.is_ident("many") => Ok(Self(None)),
-            _ => Err(Error::custom("expected a number or `many`").with_span(expr)),
+            _ => Err(Error::unexpected_expr_type(expr)),
         }
     }
 }

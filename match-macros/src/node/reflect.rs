@@ -75,7 +75,7 @@ fn reflect_impl(owner: &Ident, declaration: &Declaration, paths: &Paths) -> Toke
     let edges = dispatch(&|_, class| {
         let visits = class.edges.iter().map(|&index| {
             let field = &class.fields[index];
-            let (edges, field) = (edges_of(field, declaration.id.as_ref(), paths), field.binding());
+            let (edges, field) = (edges_of(field, paths), field.binding());
             quote!(#edges::for_each_mut(#field, &mut |__id| __visit(__id));)
         });
         quote!(#(#visits)*)

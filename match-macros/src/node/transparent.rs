@@ -6,7 +6,8 @@ use syn::{Data, DeriveInput};
 
 use super::options::Options;
 use super::validate::refuse_variant_options;
-use crate::common::{Errors, Paths, cfgs};
+use crate::common::{Paths, cfgs};
+use crate::errors::Errors;
 
 pub fn expand(
     input: &DeriveInput,
@@ -31,7 +32,8 @@ pub fn expand(
     let forward = |method: TokenStream, arguments: TokenStream| {
         let arms = data.variants.iter().map(|variant| {
             let (cfgs, name, member) = (cfgs(&variant.attrs), &variant.ident, variant.fields.members());
-            quote!(#cfgs Self::#name { #(#member)*: ref __node } => #public::Node::<#id>::#method(__node, #arguments),)
+            let ty = variant.fields.iter().map(|field| &field.ty);
+            quote!(#cfgs Self::#name { #(#member)*: ref __node } => <#(#ty)* as #public::Node<#id>>::#method(__node, #arguments),)
         });
         quote!(match *self { #(#arms)* })
     };

@@ -1,14 +1,16 @@
 //! Checks a declaration's options against its fields.
 
 use proc_macro2::Span;
-use quote::ToTokens;
+use quote::format_ident;
 use syn::{Attribute, Data, DeriveInput, Fields, Ident, Member, Type, ext::IdentExt, parse_quote};
 
 use super::model::{
-    Access, Class, Declaration, Effect, Field, Mirror, Role, innermost, member_name, same_type,
+    Access, Class, Declaration, Effect, Field, Mirror, Role, element, innermost, member_name,
+    same_type,
 };
 use super::options::Options;
-use crate::common::{Errors, cfgs, listed, nearest};
+use crate::common::{cfgs, listed, nearest, node_type_ident};
+use crate::errors::Errors;
 
 const TYPE_OPTIONS: [&str; 3] = ["id", "remote", "transparent"];
 
@@ -26,11 +28,13 @@ pub fn declaration(input: &mut DeriveInput, options: Options, errors: &mut Error
         Data::Enum(data) => {
             refuse_variant_options(&options, errors);
             for variant in &mut data.variants {
-                let own = take_variant_options(&mut variant.attrs, errors);
+                let mut own = take_variant_options(&mut variant.attrs, errors);
+                own.incomplete |= declared_id.is_none() && own.inputs.is_none();
                 let name = variant.ident.clone();
                 let mut class = class(name, &variant.fields, &own, declared_id.as_ref(), errors);
                 class.variant = Some(variant.ident.clone());
                 class.cfgs = cfgs(&variant.attrs);
+                check_unique(&mut class, &classes, errors);
                 classes.push(class);
             }
             if declared_id.is_none() && !options.incomplete {
@@ -52,15 +56,25 @@ pub fn declaration(input: &mut DeriveInput, options: Options, errors: &mut Error
     }
 }
 
-pub fn refuse_variant_options(options: &Options, errors: &mut Errors) {
-    for name in options.given.iter().filter(|name| !is_type_option(name)) {
-        let text = name.to_token_stream();
-        errors.at(name, format!("`{text}` describes one variant: put it in `#[node(...)]` there"));
+/// Renames a class that has the name of an earlier one, so that its types do not clash too.
+fn check_unique(class: &mut Class, earlier: &[Class], errors: &mut Errors) {
+    let key = |class: &Class| (node_type_ident(&class.name), class.cfgs.to_string());
+    if earlier.iter().any(|other| key(other) == key(class)) {
+        let name = &class.name;
+        errors
+            .at(name, format!("another variant has the pattern name `{name}`: rename one of them"));
+        class.name = format_ident!("{name}{}", earlier.len());
     }
 }
 
-fn is_type_option(name: &syn::Path) -> bool {
-    TYPE_OPTIONS.iter().any(|option| name.is_ident(option))
+pub fn refuse_variant_options(options: &Options, errors: &mut Errors) {
+    for name in options.given.iter().filter(|name| !is_type_option(name)) {
+        errors.at(name, format!("`{name}` describes one variant: put it in `#[node(...)]` there"));
+    }
+}
+
+fn is_type_option(name: &Ident) -> bool {
+    TYPE_OPTIONS.iter().any(|option| name == option)
 }
 
 fn check_generics(input: &DeriveInput, errors: &mut Errors) -> bool {
@@ -71,7 +85,7 @@ fn check_generics(input: &DeriveInput, errors: &mut Errors) -> bool {
     else {
         return true;
     };
-    errors.at(parameter, "a node type cannot be generic; only an enum may have lifetimes");
+    errors.at(parameter, "a node type cannot be generic, though an enum may have lifetimes: declare a node for each type");
     false
 }
 
@@ -90,9 +104,8 @@ fn take_variant_options(attributes: &mut Vec<Attribute>, errors: &mut Errors) ->
     }
     let options = Options::parse(quote::quote!(#(#tokens),*), errors);
     for name in options.given.iter().filter(|name| is_type_option(name)) {
-        let text = name.to_token_stream();
         errors
-            .at(name, format!("`{text}` describes the whole enum: put it in `#[matchable_node]`"));
+            .at(name, format!("`{name}` describes the whole enum: put it in `#[matchable_node]`"));
     }
     options
 }
@@ -128,12 +141,20 @@ fn class(
     let mirror = fields.mirror(options);
     let fields = fields.fields;
 
-    let name = options.name.clone().unwrap_or(name);
+    let mut name = options.name.clone().unwrap_or(name);
     if !name.unraw().to_string().starts_with(char::is_uppercase) {
         errors.at(&name, "a pattern name starts with a capital letter: set one with `name = ...`");
+        name.set_span(Span::call_site());
     }
+    let id = options.id.as_ref().map(|id| parse_quote!(#id));
+    let is_single = |&index: &usize| {
+        let ty = &fields[index].syntax.ty;
+        element(ty).is_none() || id.iter().chain(infer_inputs_of).any(|id| same_type(ty, id))
+    };
+    let not_single = edges[..inputs].iter().find(|index| !is_single(index));
+    let can_swap = inputs == 2 && not_single.is_none();
     if inputs_are_known {
-        check_swap(&name, options, inputs, errors);
+        check_swap(&name, options, inputs, not_single.map(|&index| &fields[index]), errors);
     }
     check_flags(options, errors);
     let terminator = options.terminator.is_present();
@@ -147,9 +168,9 @@ fn class(
         effect: effect(options),
         results: options.results.map_or(Some(usize::from(!terminator)), |results| results.0),
         view_of,
-        commutative: (options.commutative.is_present() && inputs == 2)
+        commutative: (options.commutative.is_present() && can_swap)
             .then(|| options.commutative.span()),
-        mirror: mirror.filter(|_| inputs == 2),
+        mirror: mirror.filter(|_| can_swap),
         shareable: options.shareable.is_present(),
         terminator,
     }
@@ -166,15 +187,26 @@ fn effect(options: &Options) -> Effect {
     }
 }
 
-fn given<'a>(options: &'a Options, name: &str) -> Option<&'a syn::Path> {
-    options.given.iter().find(|path| path.is_ident(name))
+fn given<'a>(options: &'a Options, name: &str) -> Option<&'a Ident> {
+    options.given.iter().find(|option| *option == name)
 }
 
-fn check_swap(name: &Ident, options: &Options, inputs: usize, errors: &mut Errors) {
-    let swap = ["commutative", "mirror"].iter().find_map(|option| given(options, option));
-    if let Some(option) = swap.filter(|_| inputs != 2) {
-        let text = option.to_token_stream();
-        errors.at(option, format!("`{text}` needs exactly two inputs, but `{name}` has {inputs}"));
+fn check_swap(
+    name: &Ident,
+    options: &Options,
+    inputs: usize,
+    not_single: Option<&Field>,
+    errors: &mut Errors,
+) {
+    let Some(option) = given(options, "commutative").or(given(options, "mirror")) else { return };
+    if inputs != 2 {
+        errors
+            .at(option, format!("`{option}` needs exactly two inputs, but `{name}` has {inputs}"));
+    } else if let Some(field) = not_single.map(Field::name) {
+        errors.at(
+            option,
+            format!("`{option}` swaps two single inputs, but `{field}` is a list or optional"),
+        );
     }
 }
 

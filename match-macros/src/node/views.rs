@@ -5,9 +5,9 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Ident, Member, Type};
 
-use super::class::{class_ident, shape_ident};
+use super::class::{class_ident, shape_ident, strays_ident};
 use super::model::{Class, Declaration, Field, Role, borrows, element};
-use crate::common::{Paths, node_type_ident};
+use crate::common::{Paths, node_type_ident, option};
 
 /// Whether rules borrow the node from the graph, rather than get a copy.
 pub fn is_lent(input: &DeriveInput, declaration: &Declaration) -> bool {
@@ -128,7 +128,7 @@ pub fn node_type_impl(
     declaration: &Declaration,
     paths: &Paths,
 ) -> TokenStream {
-    let Paths { public, private } = paths;
+    let private = &paths.private;
     let class = &declaration.classes[index];
     let mirror = apply_mirror(class, paths);
     let copy = quote!(#private::View<'a, Self>);
@@ -151,13 +151,42 @@ pub fn node_type_impl(
         (false, _) => (copy, quote!(let __node = #private::copied(__node)?; #finish)),
     };
     let (cfgs, ty) = (&class.cfgs, type_ident(input, class));
-    let (shape, class) = (shape_ident(index), class_ident(index));
+    let names = class.fields.iter().filter(|field| is_copied(class, field)).map(Field::name);
+    let (shape, class, strays) = (shape_ident(index), class_ident(index), strays_ident(index));
+    // A wrong declaration has no kinds, so that no pattern is checked against it.
+    let none = quote!(#private::Kinds::Any(&[]));
+    let kinds = if declaration.has_errors {
+        none
+    } else {
+        quote!(if #private::has_strays(#strays) { #none } else { #private::Kinds::One(&#shape, &#class) })
+    };
+    let fields = option(Some(quote!(&[#(#names),*])), paths);
+    let implementation = implement(&ty, [reference, kinds, fields, view], paths);
+    quote!(#cfgs #implementation)
+}
+
+/// A type that cannot be a node, made to pass for one in patterns.
+pub fn stand_in(input: &DeriveInput, paths: &Paths) -> TokenStream {
+    let private = &paths.private;
+    let none = quote!(#private::None);
+    let parts = [quote!(&'a Self), quote!(#private::Kinds::Any(&[])), none.clone(), none];
+    let implementation =
+        input.generics.params.is_empty().then(|| implement(&input.ident, parts, paths));
+    quote!(#input #implementation)
+}
+
+fn implement(
+    ty: &Ident,
+    [reference, kinds, fields, view]: [TokenStream; 4],
+    paths: &Paths,
+) -> TokenStream {
+    let Paths { public, private } = paths;
     quote! {
-        #cfgs
         #[automatically_derived]
         impl #public::NodeType for #ty {
             type Ref<'a> = #reference;
-            const KINDS: #private::Kinds = #private::Kinds::One(&#shape, &#class);
+            const KINDS: #private::Kinds = #kinds;
+            const FIELDS: #private::FieldNames = #fields;
             #[inline]
             fn view<'a, __Id, __N: #public::Node<__Id> + 'a>(
                 __node: &__N,

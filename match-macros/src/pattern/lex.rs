@@ -1,6 +1,6 @@
 //! Turns either form of a pattern into the same flat list of tokens.
 
-use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, Spacing, Span, TokenStream, TokenTree};
 
 use super::{Location, MAX_DEPTH, MAX_POSITIONS, Mistake, Source};
 use crate::tokens::respan;
@@ -42,6 +42,12 @@ struct Lexer {
 
 impl Lexer {
     fn push(&mut self, kind: Kind, at: Location) -> Result<(), Mistake> {
+        // Found here, since the commas of a call would be reported before the parser runs.
+        if let ([Token { kind: Kind::Word(name), .. }], Kind::Mark("(")) = (&self.tokens[..], &kind)
+        {
+            let message = format!("the node's type goes inside the parentheses: `({name} x y)`");
+            return Err(Mistake::new(&at, message));
+        }
         match kind {
             Kind::Mark("(" | "[") => self.depth += 1,
             Kind::Mark(")" | "]") => self.depth = self.depth.saturating_sub(1),
@@ -73,8 +79,13 @@ impl Lexer {
             } else if starts_word(first) || first.is_ascii_digit() {
                 let end =
                     word.find(|next| !unicode_ident::is_xid_continue(next)).unwrap_or(word.len());
-                let kind = if first.is_ascii_digit() { Kind::Number } else { Kind::Word };
-                (kind(word[..end].to_owned()), rest.len() - word.len() + end)
+                let kind = if first.is_ascii_digit() {
+                    Kind::Number(word[..end].to_owned())
+                } else {
+                    // rustc composes the accents of an identifier, such as a parameter's name.
+                    Kind::Word(Ident::new(&word[..end], span).to_string())
+                };
+                (kind, rest.len() - word.len() + end)
             } else if first == '{' {
                 let length = braced_length(rest, &at(1))?;
                 let unreadable =
@@ -189,7 +200,7 @@ fn braced_length(text: &str, at: &Location) -> Result<usize, Mistake> {
             (None, _) => {}
         }
     }
-    Err(Mistake::new(at, "this `{` is never closed"))
+    Err(Mistake::new(at, "this `{` is never closed: add a `}`"))
 }
 
 fn too_deep(at: &Location) -> Mistake {
@@ -210,10 +221,13 @@ fn foreign(character: char, at: &Location) -> Mistake {
             format!("`{character}` has no meaning in a pattern; name a node as in `Const=k`")
         }
         '?' | '$' => format!("remove this `{character}`: a capture is a plain lower-case name"),
+        '!' => "`!` has no meaning in a pattern, which cannot call a macro or negate".to_owned(),
         '}' => "this `}` closes nothing".to_owned(),
-        _ if character.is_ascii_graphic() => format!("`{character}` has no meaning in a pattern"),
+        _ if character.is_ascii_graphic() => {
+            format!("`{character}` has no meaning in a pattern: remove it")
+        }
         _ => format!(
-            "the character `{}` (U+{:04X}) has no meaning in a pattern",
+            "the character `{}` (U+{:04X}) has no meaning in a pattern: remove it",
             character.escape_debug(),
             u32::from(character)
         ),

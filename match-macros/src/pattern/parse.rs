@@ -38,7 +38,7 @@ pub fn pattern(tokens: Vec<Token>, end: Location) -> Parsed<Pattern> {
     let message = match extra.kind {
         Kind::Mark(close @ (")" | "]")) => format!("this `{close}` closes nothing"),
         _ if pattern.arguments.is_none() => "a node with inputs goes in parentheses, with its type first: `(Add x y)`".to_owned(),
-        _ => "the pattern ends before this; a rule has one pattern, and a method may have several rules".to_owned(),
+        _ => "the pattern ends before this: check its brackets, or give a second pattern its own `#[match_rule]`".to_owned(),
     };
     Err(Mistake::new(&extra.at, message))
 }
@@ -117,7 +117,13 @@ impl Parser {
             ));
         }
         let at = word.at.clone();
-        Ok(Pattern { is_rest: self.eat("..").is_some(), ..any(Some(word), at) })
+        let dots = self.eat("..");
+        if let Some(dots) = dots.as_ref().filter(|dots| dots.is_apart_from(&at)) {
+            let name = &word.text;
+            let message = format!("write `{name}..` for the whole rest of the list, or `{name} _..` for one element and the rest");
+            return Err(Mistake::new(dots, message));
+        }
+        Ok(Pattern { is_rest: dots.is_some(), ..any(Some(word), at) })
     }
 
     fn node(&mut self, open: &Location) -> Parsed<Pattern> {
@@ -202,7 +208,7 @@ impl Parser {
     }
 
     fn alternative(&mut self, mut last: Word) -> Parsed<Alternative> {
-        let mut path = Vec::new();
+        let mut modules = Vec::new();
         while self.eat("::").is_some() {
             if identifier(&last.text, last.at.span).is_none()
                 && !matches!(&*last.text, "crate" | "self" | "super")
@@ -212,7 +218,7 @@ impl Parser {
                     format!("`{}` is not the name of a module", last.text),
                 ));
             }
-            path.push(std::mem::replace(&mut last, self.word("a name after `::`")?));
+            modules.push(std::mem::replace(&mut last, self.word("a name after `::`")?));
         }
         if !is_type(&last) {
             return Err(Mistake::new(
@@ -223,12 +229,12 @@ impl Parser {
                 ),
             ));
         }
-        path.push(last);
-        let fields = match self.tokens.next_if(|token| matches!(token.kind, Kind::Fields(_))) {
-            Some(Token { kind: Kind::Fields(tokens), at }) => fields(tokens, &at)?,
-            _ => Vec::new(),
-        };
-        Ok(Alternative { path, fields })
+        let (fields, braces) =
+            match self.tokens.next_if(|token| matches!(token.kind, Kind::Fields(_))) {
+                Some(Token { kind: Kind::Fields(tokens), at }) => (fields(tokens, &at)?, Some(at)),
+                _ => (Vec::new(), None),
+            };
+        Ok(Alternative { modules, name: last, fields, braces })
     }
 }
 

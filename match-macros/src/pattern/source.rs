@@ -23,6 +23,18 @@ pub struct Location {
     pub bytes: Range<usize>,
 }
 
+impl Location {
+    /// Whether space stands between `earlier` and this. A `macro_rules` may join distant tokens.
+    pub fn is_apart_from(&self, earlier: &Self) -> bool {
+        let (end, start) = (earlier.span.end(), self.span.start());
+        if self.bytes.is_empty() {
+            end.line == start.line && end.column < start.column
+        } else {
+            earlier.bytes.end < self.bytes.start
+        }
+    }
+}
+
 impl Source {
     pub fn new(tokens: TokenStream) -> Self {
         match syn::parse2::<LitStr>(tokens.clone()) {
@@ -46,9 +58,7 @@ impl Source {
         }
     }
 
-    /// The span for an identifier that the pattern gives rise to.
-    ///
-    /// With the string's own span, rustc would offer to replace the whole string by a similar name.
+    /// The span for a token of a field pattern, which keeps lints from rewriting a whole string.
     pub fn ident_span(&self, at: &Location) -> Span {
         match self {
             Self::Quoted { .. } => Span::call_site().located_at(at.span),

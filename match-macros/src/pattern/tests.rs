@@ -47,7 +47,8 @@ fn quoted(text: &str) -> Source {
 /// The tree in a form that does not depend on the printer under test.
 fn outline(pattern: &Pattern) -> String {
     let types = pattern.alternatives.iter().map(|alternative| {
-        let path: Vec<_> = alternative.path.iter().map(|word| &word.text).collect();
+        let path: Vec<_> =
+            alternative.modules.iter().chain([&alternative.name]).map(|word| &word.text).collect();
         let fields = alternative
             .fields
             .iter()

@@ -30,8 +30,11 @@ pub enum Argument {
 
 #[derive(Clone)]
 pub struct Alternative {
-    pub path: Vec<Word>,
+    pub modules: Vec<Word>,
+    pub name: Word,
     pub fields: Vec<(Member, Pat)>,
+    /// Where the field patterns stand.
+    pub braces: Option<Location>,
 }
 
 #[derive(Clone)]
@@ -83,7 +86,8 @@ impl fmt::Display for Argument {
 
 impl fmt::Display for Alternative {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&joined(self.path.iter().map(|word| &word.text), "::"))?;
+        let path = self.modules.iter().chain([&self.name]);
+        f.write_str(&joined(path.map(|word| &word.text), "::"))?;
         if self.fields.is_empty() {
             return Ok(());
         }

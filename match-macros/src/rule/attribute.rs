@@ -8,8 +8,23 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Attribute, Expr, Ident, LitStr, Meta, Path, Token, parse_quote};
 
-use crate::common::{Errors, parse_options};
+use crate::errors::Errors;
+use crate::options::Syntax;
 use crate::pattern::Source;
+
+const SYNTAX: Syntax = Syntax {
+    attribute: "match_rule",
+    examples: &[
+        "when = k.value > 0",
+        "priority = 1",
+        "cost = 2",
+        "duplicate",
+        "overrides = method",
+        "allow(shadowed, ambiguous)",
+        "set = \"simd\"",
+    ],
+    synonyms: &[("if", "when"), ("guard", "when"), ("where", "when"), ("prio", "priority")],
+};
 
 /// One `#[match_rule(...)]`, not yet parsed.
 pub struct RuleAttribute {
@@ -36,29 +51,38 @@ pub struct Options {
 impl RuleAttribute {
     /// The pattern is everything before the first comma.
     pub fn parse(&self, errors: &mut Errors) -> Option<(Source, Options)> {
-        let mut trees = self.arguments.clone().into_iter();
-        let is_comma =
-            |tree: &TokenTree| matches!(tree, TokenTree::Punct(punct) if punct.as_char() == ',');
-        let pattern: Vec<TokenTree> = trees.by_ref().take_while(|tree| !is_comma(tree)).collect();
-        let (options, _) = parse_options(trees.collect(), errors);
-        let (span, message) = match pattern.as_slice() {
-            [] => (self.span, "a rule needs a pattern: `#[match_rule(\"(Add x y)\")]`"),
-            [TokenTree::Ident(name), equals, ..]
-                if equals.to_string() == "="
-                    && name.to_string().starts_with(char::is_lowercase) =>
-            {
-                (
-                    name.span(),
-                    "the pattern comes before the options: `#[match_rule(\"(Add x y)\", when = ...)]`",
-                )
+        let trees: Vec<TokenTree> = self.arguments.clone().into_iter().collect();
+        let is = |tree: &TokenTree, mark| matches!(tree, TokenTree::Punct(punct) if punct.as_char() == mark);
+        let is_option = |tree: &TokenTree| SYNTAX.example(&tree.to_string()).is_some();
+        let (pattern, options) =
+            trees.split_at(trees.iter().take_while(|tree| !is(tree, ',')).count());
+        let (span, message) = match (pattern, options) {
+            ([], _) => (self.span, "a rule needs a pattern: `#[match_rule(\"(Add x y)\")]`"),
+            ([name, equals, ..], _) if is_option(name) && is(equals, '=') => (
+                name.span(),
+                "the pattern comes before the options: `#[match_rule(\"(Add x y)\", when = ...)]`",
+            ),
+            ([TokenTree::Literal(_) | TokenTree::Group(_), next, ..], _) if is_option(next) => {
+                (next.span(), "add a comma between the pattern and the options")
             }
-            [TokenTree::Literal(_), next, ..] => {
-                (next.span(), "expected a comma between the pattern and the options")
+            ([TokenTree::Literal(_), next, ..], _) => {
+                (next.span(), "a quoted pattern is one string, and a comma follows it")
             }
-            _ => return Some((Source::new(pattern.into_iter().collect()), options)),
+            (_, [_, second @ (TokenTree::Literal(_) | TokenTree::Group(_)), ..]) => {
+                (second.span(), "a rule has one pattern: give this one its own `#[match_rule]`")
+            }
+            _ => {
+                let (options, _) = SYNTAX.parse(quote!(#(#options)*), errors);
+                return Some((Source::new(quote!(#(#pattern)*)), options));
+            }
         };
         errors.push(syn::Error::new(span, message));
         None
+    }
+
+    pub fn cfg(&self) -> TokenStream {
+        let conditions = &self.conditions;
+        if conditions.is_empty() { quote!() } else { quote!(#[cfg(all(#(#conditions),*))]) }
     }
 }
 

@@ -5,31 +5,37 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, Ident, Type};
 
-use super::declaration::{as_node_type, constant_cost, node_types};
+use super::declaration::{as_node_type, constant_cost};
 use super::model::{Container, Parameter, Rule, Subject, Takes};
 use super::names::{Meaning, meaning};
 use crate::common::{Paths, option};
-use crate::target::Target;
-use crate::tokens::{backend_local, constant_names, free_names, identifier, without_self};
+use crate::refusal::{Place, checked};
+use crate::target::{Target, at_static};
+use crate::tokens::{
+    backend_local, constant_names, free_names, identifier, mentions, respan, without_self,
+};
 
 pub struct Body<'a> {
     pub rule: &'a Rule<'a>,
+    /// The unit struct that stands for the rule.
+    pub name: &'a Ident,
     pub target: &'a Target,
+    /// The target's type, behind the check that it is a backend.
+    pub backend: &'a TokenStream,
     pub paths: &'a Paths,
 }
 
 impl Body<'_> {
-    /// Implements `RuleBody` for the unit struct `name`.
-    pub fn implement(&self, name: &Ident) -> TokenStream {
+    /// Implements `RuleBody` for the rule's struct.
+    pub fn implement(&self) -> TokenStream {
         let Paths { public, private } = self.paths;
         let (ty, (generics, _, bounds)) = (&self.target.ty, self.target.generics.split_for_impl());
-        let (backend, local) = (quote!(<#ty as #public::Backend>), backend_local());
+        let (name, cfg, checked) = (self.name, &self.rule.cfg, self.backend);
+        let (backend, local) = (quote!(<#checked as #public::Backend>), backend_local());
         let signature = self.signature();
-        let emit = if self.keeps_bindings() {
-            quote!(#private::Err(#private::Fault::Missing))
-        } else {
-            self.call()
-        };
+        let emit = self.call().filter(|_| !self.keeps_bindings());
+        let emit = emit.unwrap_or_else(|| quote!(#private::Err(#private::Fault::Missing)));
+        let references = self.checked_references();
         let fields = self.field_tests().map(|tests| {
             quote! {
                 fn fields(
@@ -45,12 +51,12 @@ impl Body<'_> {
         });
         let guard = self.guard().map(|guard| {
             quote! {
-                fn guard<'__g>(
+                fn guard<'graph_of_guard, 'self_in_guard>(
                     &self,
-                    #local: &#ty,
-                    __site: &#private::Site<'_, '__g, #backend::Ir>,
-                    _: [&'__g #ty; 0],
-                ) -> #private::Result<#private::Verdict<'__g, #ty>, #private::Missing> {
+                    #local: &'self_in_guard #ty,
+                    __site: &#private::Site<'_, 'graph_of_guard, #backend::Ir>,
+                    _: [&'graph_of_guard #ty; 0],
+                ) -> #private::Result<#private::Verdict<'graph_of_guard, #checked>, #private::Missing> {
                     #guard
                 }
             }
@@ -63,8 +69,11 @@ impl Body<'_> {
             }
         });
         quote! {
+            #(#cfg #references)*
+
+            #cfg
             #[automatically_derived]
-            impl #generics #private::RuleBody<#ty> for #name #bounds {
+            impl #generics #private::RuleBody<#checked> for #name #bounds {
                 fn signature(&self) -> #private::Signature {
                     #signature
                 }
@@ -88,9 +97,44 @@ impl Body<'_> {
         self.rule.parameters.iter().any(|parameter| matches!(parameter.takes, Takes::Binding(_)))
     }
 
+    /// The alias for the type of a parameter that refers to the node at `position`.
+    fn referent(&self, parameter: &Parameter, position: usize, ty: &Type) -> Ident {
+        let alias =
+            || format_ident!("{}Takes_{}", self.name, parameter.name, span = Span::call_site());
+        self.rule.own_type(position, ty).cloned().unwrap_or_else(alias)
+    }
+
+    /// Declares each referent that is not spelt like its capture's type, and checks that it fits.
+    fn checked_references(&self) -> Vec<TokenStream> {
+        let aliases = self.rule.parameters.iter().filter_map(|parameter| {
+            let Takes::Node { of: Subject::Position(position), ty } = &parameter.takes else { return None };
+            if self.rule.own_type(*position, ty).is_some() {
+                return None;
+            }
+            let (name, types) = (&parameter.name, &self.rule.types[*position]);
+            let message = match types.as_slice() {
+                [only] => format!(
+                    "`{name}` captures a node of type `{0}`: take it as `&{0}`, or take its value without `&`",
+                    only.path
+                ),
+                _ => format!(
+                    "`{name}` captures nodes of several types: name them in a `#[node_group]` and take that, or write a rule for each"
+                ),
+            };
+            let kinds = types.iter().map(|ty| as_node_type(&ty.alias, self.paths));
+            let taken = without_self(&at_static(ty), &at_static(&self.target.ty));
+            let (private, at) = (&self.paths.private, Place::of(&parameter.ty));
+            let fits = quote!(can_hold(#private::Is::<#taken>::KINDS, &[#(#kinds::KINDS),*]));
+            let checked = checked(taken, at.require(fits, &message, self.paths), self.paths);
+            let alias = self.referent(parameter, *position, ty);
+            Some(quote!(type #alias = #checked;))
+        });
+        aliases.collect()
+    }
+
     /// `<T as Trait<Backend, _>>`. Every use is spelt alike, so that rustc reports a wrong `T` once.
     fn convention(&self, ty: &Type, name: &str) -> TokenStream {
-        let (private, backend) = (&self.paths.private, &self.target.ty);
+        let (private, backend) = (&self.paths.private, self.backend);
         let (ty, name) = (self.target.localize(ty), Ident::new(name, Span::call_site()));
         quote!(<#ty as #private::#name<#backend, _>>)
     }
@@ -148,12 +192,12 @@ impl Body<'_> {
     }
 
     /// Fetches the arguments, calls the method and delivers its result.
-    fn call(&self) -> TokenStream {
-        let (rule, private) = (self.rule, &self.paths.private);
+    fn call(&self) -> Option<TokenStream> {
+        let (rule, private, callee) = (self.rule, &self.paths.private, self.rule.callee()?);
         let local = |index: usize| {
             format_ident!(
                 "__argument{index}",
-                span = Span::call_site().located_at(rule.parameters[index].span)
+                span = Span::call_site().located_at(rule.parameters[index].ty.span())
             )
         };
         let inputs = self.inputs();
@@ -167,14 +211,13 @@ impl Body<'_> {
             let (local, value) = (local(index), self.argument(&rule.parameters[index], ordinal));
             quote!(let #local = #value;)
         });
-        let (callee, backend, arguments) =
-            (&rule.function.callee, backend_local(), (0..rule.parameters.len()).map(local));
+        let (backend, arguments) = (backend_local(), (0..rule.parameters.len()).map(local));
         let called = quote!(#callee(#backend, #(#arguments),*));
         let deliver = match rule.function.output.as_ref().map(|ty| self.convention(ty, "Return")) {
             Some(output) => quote!(#output::deliver(#called, __call)),
             None => quote!(#called; #private::Ok(())),
         };
-        quote!(#(#fetches)* #deliver)
+        Some(quote!(#(#fetches)* #deliver))
     }
 
     fn argument(&self, parameter: &Parameter, ordinal: usize) -> TokenStream {
@@ -183,10 +226,13 @@ impl Body<'_> {
             Takes::Binding(name) => quote!(#name),
             Takes::Graph => quote!(#site.graph),
             Takes::Patch => quote!(&mut #private::patch(__call)?),
+            Takes::Node { of: of @ Subject::Position(position), ty } => {
+                self.view(&site, *of, &self.referent(parameter, *position, ty))
+            }
             Takes::Node { of, ty } => self.view(&site, *of, &self.target.localize(ty)),
             Takes::Id { of, ty } => {
                 let (ty, id) = (self.target.localize(ty), id(&site, *of));
-                let (public, backend) = (&self.paths.public, &self.target.ty);
+                let (public, backend) = (&self.paths.public, self.backend);
                 quote!(<#ty as #private::FromId<<<#backend as #public::Backend>::Ir as #public::Ir>::Id>>::from_id(#id))
             }
             Takes::Input { position, field, container, ty } => {
@@ -203,7 +249,7 @@ impl Body<'_> {
     }
 
     /// A reference to a node. In a `let`, a copy that it refers to lives as long as the variable.
-    fn view(&self, site: &TokenStream, of: Subject, ty: &TokenStream) -> TokenStream {
+    fn view(&self, site: &TokenStream, of: Subject, ty: &impl ToTokens) -> TokenStream {
         let (private, node_type) = (&self.paths.private, as_node_type(ty, self.paths));
         let node = match of {
             Subject::Position(position) => {
@@ -232,10 +278,10 @@ impl Body<'_> {
     }
 
     fn variable(&self, name: &Ident) -> Option<TokenStream> {
-        let (rule, public, site) = (self.rule, &self.paths.public, quote!(__site));
+        let (rule, Paths { public, private }, site) = (self.rule, self.paths, quote!(__site));
         let handle = |of| {
             let id = id(&site, of);
-            quote!(#public::Handle::from(#id))
+            quote!(<#public::Handle<_> as #private::From<_>>::from(#id))
         };
         Some(match meaning(name, &rule.table) {
             Some(Meaning::Capture(position)) if rule.table.0[position].pattern.is_rest => {
@@ -243,8 +289,8 @@ impl Body<'_> {
             }
             Some(Meaning::Capture(position)) => {
                 let position = rule.table.typed_alias(position);
-                match node_types(&rule.table.0[position], &rule.source).as_slice() {
-                    [ty] => self.view(&site, Subject::Position(position), ty),
+                match rule.types[position].as_slice() {
+                    [ty] => self.view(&site, Subject::Position(position), &ty.alias),
                     _ => handle(Subject::Position(position)),
                 }
             }
@@ -252,7 +298,7 @@ impl Body<'_> {
                 backend_local().to_token_stream()
             }
             Some(Meaning::Consumer) => match rule.consumer_type() {
-                Some(ty) => self.view(&site, Subject::Consumer, &ty.to_token_stream()),
+                Some(ty) => self.view(&site, Subject::Consumer, &self.target.localize(ty)),
                 None => handle(Subject::Consumer),
             },
             Some(Meaning::Id(of)) => id(&site, of),
@@ -265,16 +311,20 @@ impl Body<'_> {
     fn guard(&self) -> Option<TokenStream> {
         let (private, backend) = (&self.paths.private, backend_local());
         let scope = self.scope(self.rule.options.when.as_ref()?);
-        let call = self.keeps_bindings().then(|| self.call());
+        let call = self.keeps_bindings().then(|| self.call()).flatten();
         let verdict =
             call.map_or(quote!(Pass), |call| quote!(keep(move |#backend, __call| { #call })));
-        let passed = quote!(return #private::Ok(#private::Verdict::#verdict););
+        // A binding that borrows the backend is reported here, so this stands at the guard.
+        let span = Span::call_site().located_at(self.rule.options.when.span());
+        let passed = respan(quote!(#private::Ok), span);
+        let passed = quote_spanned!(span=> return #passed(#private::Verdict::#verdict););
+        let unused = self.rule.callee().is_none().then(|| quote!(unused_variables));
         let tests = self.rule.conditions.iter().rev().fold(passed, |inner, condition| {
             let condition = without_self(condition, &self.target.ty);
             quote!(if #condition { #inner })
         });
         Some(
-            quote!(#scope #[allow(irrefutable_let_patterns)] { #tests } #private::Ok(#private::Verdict::Fail)),
+            quote!(#scope #[allow(irrefutable_let_patterns, #unused)] { #tests } #private::Ok(#private::Verdict::Fail)),
         )
     }
 
@@ -293,16 +343,16 @@ impl Body<'_> {
             row.pattern.alternatives.iter().any(|alternative| !alternative.fields.is_empty())
         });
         let arms = tested.map(|(position, row)| {
-            let types = node_types(row, &self.rule.source);
+            let types = self.rule.types[position].iter().map(|ty| &ty.alias);
             let alternatives = row.pattern.alternatives.iter().zip(types).map(|(alternative, ty)| {
                 let tests = alternative.fields.iter().map(|(field, pattern)| {
                     // An unknown constant would silently become a binding that matches everything.
                     let constants = constant_names(pattern).into_iter().filter(|name| name != "None");
                     let view = Ident::new("__view", Span::call_site());
                     let (field, pattern) = (quote_spanned!(field.span()=> #view.#field), without_self(pattern, &self.target.ty));
-                    quote!({ #(let _ = #constants;)* ::core::matches!(#field, #pattern) })
+                    quote!({ #(let _ = #constants;)* ::core::matches!(#field, (#pattern)) })
                 });
-                let node_type = as_node_type(&ty, self.paths);
+                let node_type = as_node_type(ty, self.paths);
                 quote!(#node_type::view(&__node, __swapped).is_some_and(|__view| true #(&& #tests)*))
             });
             quote!(#position => #(#alternatives)||*,)
@@ -322,12 +372,4 @@ fn id(site: &TokenStream, of: Subject) -> TokenStream {
         Subject::Position(position) => quote!(#site.id(#position)),
         Subject::Consumer => quote!(#site.consumer()?),
     }
-}
-
-fn mentions(tokens: TokenStream, name: &Ident) -> bool {
-    tokens.into_iter().any(|tree| match tree {
-        proc_macro2::TokenTree::Group(group) => mentions(group.stream(), name),
-        proc_macro2::TokenTree::Ident(other) => other == *name,
-        _ => false,
-    })
 }

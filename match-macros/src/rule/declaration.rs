@@ -1,30 +1,18 @@
 //! Generates a rule's static tables, and the constants that check them against the node classes.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{Expr, ExprLit, Ident, Lit, LitStr};
+use syn::{Expr, ExprLit, Lit, LitStr};
 
-use super::model::{Container, Rule, Subject, Takes};
-use crate::common::{Paths, node_type_ident, option};
+use super::model::{Container, Parameter, Rule, Takes};
+use super::node_types::NodeType;
+use crate::common::{Paths, nearest, option};
 use crate::node::member_name;
-use crate::pattern::{Argument, Row, Source};
-use crate::tokens::{identifier, tidy};
-
-/// The Rust type of each alternative at a position.
-pub fn node_types(row: &Row, source: &Source) -> Vec<TokenStream> {
-    let types = row.pattern.alternatives.iter().filter_map(|alternative| {
-        let (name, modules) = alternative.path.split_last()?;
-        let span = source.ident_span(&name.at);
-        let modules = modules.iter().map(|word| {
-            let span = source.ident_span(&word.at);
-            identifier(&word.text, span).unwrap_or_else(|| Ident::new(&word.text, span))
-        });
-        let name = node_type_ident(&Ident::new(&name.text, span));
-        Some(quote_spanned!(span=> #(#modules::)* #name))
-    });
-    types.collect()
-}
+use crate::pattern::{Argument, Row};
+use crate::refusal::Place;
+use crate::target::{Target, at_static};
+use crate::tokens::{tidy, without_self};
 
 /// `<T as NodeType>`. Every use is spelt alike, so that rustc reports a wrong `T` once.
 pub fn as_node_type(ty: &impl quote::ToTokens, Paths { public, .. }: &Paths) -> TokenStream {
@@ -32,15 +20,24 @@ pub fn as_node_type(ty: &impl quote::ToTokens, Paths { public, .. }: &Paths) -> 
 }
 
 /// The `Declaration`, as an expression.
-pub fn declaration(rule: &Rule, set: Option<&LitStr>, paths: &Paths) -> TokenStream {
+pub fn declaration(
+    rule: &Rule,
+    target: &Target,
+    set: Option<&LitStr>,
+    paths: &Paths,
+) -> TokenStream {
     let private = &paths.private;
     let options = &rule.options;
-    let positions = rule.table.0.iter().map(|row| position(row, &rule.source, paths));
+    let positions =
+        rule.table.0.iter().zip(&rule.types).map(|(row, types)| position(row, types, paths));
     let checks = pattern_checks(rule, paths).into_iter().chain(parameter_checks(rule, paths));
     let (method, pattern) =
         (rule.function.name.unraw().to_string(), rule.table.0[0].pattern.to_string());
     let guard = option(options.when.as_ref().map(tidy), paths);
-    let priority = options.priority.as_ref().map_or(quote!(0), |priority| quote!(#priority));
+    let priority = options
+        .priority
+        .as_ref()
+        .map_or(quote!(0), |priority| without_self(priority, &at_static(&target.ty)));
     let cost = option(constant_cost(rule), paths);
     let duplicate = options.duplicate.is_present();
     let overrides =
@@ -50,7 +47,8 @@ pub fn declaration(rule: &Rule, set: Option<&LitStr>, paths: &Paths) -> TokenStr
     let source = quote_spanned!(rule.span=> file: ::core::file!(), line: ::core::line!(), column: ::core::column!());
     quote! {{
         const __POSITIONS: &[#private::Position] = &[#(#positions),*];
-        #(#checks)*
+        // `cargo check` evaluates a free constant, but not an inline or an associated one.
+        #(const _: () = #checks;)*
         #private::Declaration {
             method: #method,
             pattern: #pattern,
@@ -76,10 +74,10 @@ pub fn constant_cost(rule: &Rule) -> Option<TokenStream> {
     }
 }
 
-fn position(row: &Row, source: &Source, paths: &Paths) -> TokenStream {
+fn position(row: &Row, types: &[NodeType], paths: &Paths) -> TokenStream {
     let private = &paths.private;
     let (parent, argument, result) = (row.parent as u8, row.argument as u8, row.pattern.result);
-    let kinds = node_types(row, source).into_iter().map(|ty| as_node_type(&ty, paths));
+    let kinds = types.iter().map(|ty| as_node_type(&ty.alias, paths));
     let tests = row.pattern.alternatives.iter().enumerate().flat_map(|(index, alternative)| {
         alternative.fields.iter().map(move |(field, pattern)| {
             let (alternative, field, pattern) = (index as u8, member_name(field), tidy(pattern));
@@ -116,18 +114,12 @@ fn position(row: &Row, source: &Source, paths: &Paths) -> TokenStream {
     quote!(#private::Position { parent: #parent, argument: #argument, #(#fields,)* ..#private::Position::ANY })
 }
 
-/// A free constant is evaluated by `cargo check`, which an inline or associated one is not.
-fn check(call: TokenStream, span: Span, caret: &str, Paths { private, .. }: &Paths) -> TokenStream {
-    let message = Ident::new("__message", Span::call_site());
-    let refusal = quote_spanned!(span=> ::core::panic!("{}", #message.text(#caret).as_str()));
-    quote!(const _: () = if let #private::Some(#message) = #private::#call { #refusal };)
-}
-
 fn pattern_checks(rule: &Rule, paths: &Paths) -> Vec<TokenStream> {
     let mut checks = Vec::new();
     for (position, row) in rule.table.0.iter().enumerate().filter(|(_, row)| row.is_typed()) {
         let at = &row.pattern.at;
-        let mut add = |call| checks.push(check(call, at.span, &rule.source.caret(at), paths));
+        let mut add =
+            |call| checks.push(Place::from(at.span).check(call, &rule.source.caret(at), paths));
         if row.pattern.arguments.is_some() || row.pattern.result > 0 {
             add(quote!(check_node(&__POSITIONS[#position])));
         }
@@ -144,31 +136,25 @@ fn pattern_checks(rule: &Rule, paths: &Paths) -> Vec<TokenStream> {
 
 fn parameter_checks(rule: &Rule, paths: &Paths) -> Vec<TokenStream> {
     let public = &paths.public;
-    let checks = rule.parameters.iter().zip(&rule.function.parameters).filter_map(|(parameter, (name, _))| {
-        let (call, span) = match &parameter.takes {
-            Takes::Node { of: Subject::Position(position), ty } => {
-                let types = node_types(&rule.table.0[*position], &rule.source);
-                if matches!(types.as_slice(), [only] if only.to_string() == quote!(#ty).to_string()) {
-                    return None;
-                }
-                let (taken, name) = (as_node_type(ty, paths), name.unraw().to_string());
-                (quote!(check_reference(&__POSITIONS[#position], #taken::KINDS, #name)), parameter.span)
-            }
-            Takes::Input { position, field: Some(field), container, .. } => {
-                let kind = match container {
-                    Container::One => quote!(Input),
-                    Container::Option => quote!(OptionalInput),
-                    Container::Vec | Container::Slice => quote!(InputList),
-                };
-                (quote!(check_edge(&__POSITIONS[#position], #field, #public::FieldKind::#kind)), name.span())
-            }
-            Takes::Input { position, container: Container::Option, .. } => {
-                let Row { parent, argument, .. } = rule.table.0[*position];
-                (quote!(check_optional(&__POSITIONS[#parent], #argument)), parameter.span)
-            }
-            _ => return None,
-        };
-        Some(check(call, span, "", paths))
+    let checks = rule.parameters.iter().filter_map(|Parameter { name, ty, takes }| match takes {
+        Takes::Input { position, field: Some(field), container, .. } => {
+            let kind = match container {
+                Container::One => quote!(Input),
+                Container::Option => quote!(OptionalInput),
+                Container::Vec | Container::Slice => quote!(InputList),
+            };
+            let text = name.unraw().to_string();
+            let captures = rule.table.captures().filter(|(_, other)| other != position);
+            let near = nearest(&text, captures.map(|(capture, _)| capture));
+            let hint = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
+            let call = quote!(check_edge(&__POSITIONS[#position], #field, #public::FieldKind::#kind, #text, #hint));
+            Some(Place::of(name).check(call, "", paths))
+        }
+        Takes::Input { position, container: Container::Option, .. } => {
+            let Row { parent, argument, .. } = rule.table.0[*position];
+            Some(Place::of(ty).check(quote!(check_optional(&__POSITIONS[#parent], #argument)), "", paths))
+        }
+        _ => None,
     });
     checks.collect()
 }

@@ -1,11 +1,14 @@
 //! `#[match_rules]` and `#[match_rule]`.
 
 mod attribute;
+mod bind;
 mod block;
 mod body;
 mod declaration;
 mod model;
 mod names;
+mod node_types;
 mod validate;
 
 pub use block::{match_rule, match_rules};
+pub use node_types::derive_pattern;

@@ -1,16 +1,18 @@
-//! A checked rule, from which expansion cannot fail.
+//! A checked rule, from which expansion cannot fail. The parts that were wrong are left out.
 
 use proc_macro2::{Span, TokenStream};
 use syn::{Expr, Ident, Type};
 
 use super::attribute::Options;
+use super::node_types::NodeType;
 use crate::pattern::{Source, Table};
+use crate::tokens::tidy;
 
 /// A method or function that carries rules.
 pub struct Function {
     pub name: Ident,
-    /// The path that calls it.
-    pub callee: TokenStream,
+    /// The path that calls it, unless its signature was refused.
+    pub callee: Option<TokenStream>,
     /// What a free function calls its backend.
     pub backend_name: Option<Ident>,
     pub parameters: Vec<(Ident, Type)>,
@@ -22,17 +24,21 @@ pub struct Rule<'a> {
     pub function: &'a Function,
     pub source: Source,
     pub table: Table,
+    /// The alternatives of each position.
+    pub types: Vec<Vec<NodeType>>,
     pub options: Options,
     /// The operands of the guard's outermost `&&`s.
     pub conditions: Vec<Expr>,
-    /// One for each of the function's parameters.
+    /// One for each of the function's parameters that could be bound.
     pub parameters: Vec<Parameter>,
     pub span: Span,
     pub cfg: TokenStream,
 }
 
 pub struct Parameter {
-    pub span: Span,
+    pub name: Ident,
+    /// The type as the user wrote it.
+    pub ty: Type,
     pub takes: Takes,
 }
 
@@ -72,6 +78,20 @@ pub enum Container {
 }
 
 impl Rule<'_> {
+    /// The path that calls the function, unless a mistake keeps the rule from calling it.
+    pub fn callee(&self) -> Option<&TokenStream> {
+        let is_bound = self.parameters.len() == self.function.parameters.len();
+        self.function.callee.as_ref().filter(|_| is_bound)
+    }
+
+    /// The alias of the type at `position`, if `ty` is spelt like that type.
+    pub fn own_type(&self, position: usize, ty: &Type) -> Option<&Ident> {
+        match self.types[position].as_slice() {
+            [only] if only.path == tidy(ty) => Some(&only.alias),
+            _ => None,
+        }
+    }
+
     /// The type that the method asks its consumer to have.
     pub fn consumer_type(&self) -> Option<&Type> {
         self.parameters.iter().find_map(|parameter| match &parameter.takes {

@@ -1,20 +1,19 @@
-//! Checks a function's signature, and binds its parameters to each of its patterns.
+//! Checks a function's signature and its rules. What is right is kept, so that rustc checks it too.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
-use syn::ext::IdentExt;
-use syn::spanned::Spanned;
+use quote::quote;
 use syn::{
     BinOp, Expr, FnArg, GenericParam, Ident, Pat, ReceiverKind, ReturnType, Safety, Signature, Type,
 };
 
 use super::attribute::{Options, RuleAttribute};
-use super::model::{Container, Function, Parameter, Rule, Subject, Takes};
-use super::names::{Meaning, meaning};
-use crate::common::{Errors, listed, nearest};
-use crate::node::element;
-use crate::pattern::{self, Table};
-use crate::tokens::{bare, bound_names, tidy};
+use super::bind::Binder;
+use super::model::{Function, Parameter, Rule};
+use super::node_types::NodeTypes;
+use crate::common::listed;
+use crate::errors::Errors;
+use crate::pattern::{self, Source, Table};
+use crate::tokens::{bare, bound_names, mentions, tidy};
 
 const FINDINGS: [&str; 2] = ["shadowed", "ambiguous"];
 
@@ -33,9 +32,9 @@ pub fn receiver(signature: &Signature, errors: &mut Errors) -> bool {
 /// Checks everything of a signature but its first parameter, which is the backend.
 pub fn function(
     signature: &Signature,
-    callee: TokenStream,
+    callee: Option<TokenStream>,
     errors: &mut Errors,
-) -> Option<Function> {
+) -> Function {
     let before = errors.count();
     if let Some(keyword) = &signature.asyncness {
         errors.at(
@@ -47,12 +46,12 @@ pub fn function(
         errors.at(keyword, "a rule cannot be `unsafe`: put an `unsafe` block inside it");
     }
     const GENERIC: &str = "a rule cannot be generic, since its types say what it takes and builds: write one for each type";
-    if let Some(parameter) = signature
+    let generic = signature
         .generics
         .params
         .iter()
-        .find(|parameter| !matches!(parameter, GenericParam::Lifetime(_)))
-    {
+        .find(|parameter| !matches!(parameter, GenericParam::Lifetime(_)));
+    if let Some(parameter) = generic {
         errors.at(parameter, GENERIC);
     }
     let mut parameters = Vec::new();
@@ -67,7 +66,7 @@ pub fn function(
     }
     let output = match &signature.output {
         ReturnType::Type(_, ty) if matches!(bare(ty), Type::ImplTrait(_) | Type::Never(_)) => {
-            errors.at(ty, "a rule's return type says what it builds, so it must be written out");
+            errors.at(ty, "a rule's return type says what it builds, so name that type here");
             None
         }
         ReturnType::Type(_, ty) if !matches!(bare(ty), Type::Tuple(tuple) if tuple.elems.is_empty()) => {
@@ -79,91 +78,128 @@ pub fn function(
         Some(FnArg::Typed(first)) => bound_names(&first.pat).pop(),
         _ => None,
     };
-    (errors.count() == before).then(|| Function {
+    // The types may name the function's own generics, which generated code cannot.
+    parameters.retain(|_| generic.is_none());
+    Function {
         name: signature.ident.clone(),
-        callee,
+        callee: callee.filter(|_| errors.count() == before),
         backend_name,
         parameters,
-        output,
-    })
+        output: output.filter(|_| generic.is_none()),
+    }
 }
 
-/// The rules that are right. Patterns are checked even if the function is not.
 pub fn rules<'a>(
-    function: Option<&'a Function>,
+    function: &'a Function,
     attributes: &[RuleAttribute],
+    types: &mut NodeTypes,
     errors: &mut Errors,
 ) -> Vec<Rule<'a>> {
-    let mut rules: Vec<Rule> = Vec::new();
+    let mut checker = Checker { function, types, errors, refused: Vec::new() };
+    let (mut rules, mut seen) = (Vec::new(), Vec::new());
     for attribute in attributes {
-        let Some(rule) = rule(function, attribute, errors) else { continue };
-        if rules.iter().any(|earlier| identity(earlier) == identity(&rule)) {
-            errors.at(
-                &attribute.arguments,
-                "this method already has the same rule: remove one of them",
-            );
-        } else {
-            rules.push(rule);
+        checker.errors.mention(&attribute.arguments);
+        let before = checker.errors.count();
+        let Some(rule) = checker.rule(attribute) else { continue };
+        let pattern = rule.table.0[0].pattern.to_string();
+        let identity = (pattern, rule.options.when.as_ref().map(tidy), rule.cfg.to_string());
+        if checker.errors.count() == before {
+            if seen.contains(&identity) {
+                let message = "this method already has the same rule: remove one of them";
+                checker.errors.at(&attribute.arguments, message);
+                continue;
+            }
+            seen.push(identity);
         }
+        rules.push(rule);
     }
     rules
 }
 
-fn identity(rule: &Rule) -> (String, Option<String>, String) {
-    (
-        rule.table.0[0].pattern.to_string(),
-        rule.options.when.as_ref().map(tidy),
-        rule.cfg.to_string(),
-    )
+struct Checker<'a, 'b, 'c> {
+    function: &'a Function,
+    types: &'b mut NodeTypes<'c>,
+    errors: &'b mut Errors,
+    /// The parameters that an earlier rule of the function has reported.
+    refused: Vec<&'a Ident>,
 }
 
-fn rule<'a>(
-    function: Option<&'a Function>,
-    attribute: &RuleAttribute,
-    errors: &mut Errors,
-) -> Option<Rule<'a>> {
-    let before = errors.count();
-    let (source, options) = attribute.parse(errors)?;
-    // A misspelt `when` would leave its bindings unknown, and each would be reported.
-    let options_are_known = errors.count() == before;
-    check_allowed_findings(&options, errors);
-    let table = pattern::parse(&source).map_err(|mistake| vec![mistake]).and_then(Table::new);
-    let table = table
-        .map_err(|mistakes| {
-            mistakes.into_iter().for_each(|mistake| errors.push(source.error(mistake)))
-        })
-        .ok()?;
-    let function = function.filter(|_| options_are_known)?;
+impl<'a> Checker<'a, '_, '_> {
+    fn rule(&mut self, attribute: &RuleAttribute) -> Option<Rule<'a>> {
+        let before = self.errors.count();
+        let parsed = attribute.parse(self.errors).and_then(|(source, mut options)| {
+            check_options(&mut options, self.errors);
+            let lost_options = self.errors.count() > before;
+            Some((table(&source, self.errors)?, source, options, lost_options))
+        });
+        let Some((table, source, options, lost_options)) = parsed else {
+            // A rule that matches anything and takes nothing still has its return type checked.
+            let source = Source::Unquoted(quote!(_));
+            let table = table(&source, self.errors)?;
+            return Some(self.unbound(attribute, source, table, Options::default()));
+        };
+        let mut rule = self.unbound(attribute, source, table, options);
+        let bindings = rule.conditions.iter().flat_map(|condition| match condition {
+            Expr::Let(binding) => bound_names(&binding.pat),
+            _ => Vec::new(),
+        });
+        let mut binder = Binder::new(&rule.table, bindings.collect());
+        for (name, ty) in &self.function.parameters {
+            match binder.bind(name, ty) {
+                Ok(takes) => {
+                    rule.parameters.push(Parameter { name: name.clone(), ty: ty.clone(), takes })
+                }
+                // A guard that was refused may have bound the name.
+                Err(_) if lost_options && mentions(attribute.arguments.clone(), name) => {}
+                Err(_) if self.refused.contains(&name) => {}
+                Err(error) => {
+                    self.refused.push(name);
+                    self.errors.push(error);
+                }
+            }
+        }
+        Some(rule)
+    }
 
-    let mut conditions = Vec::new();
-    options.when.iter().for_each(|guard| split_conjunction(guard, &mut conditions));
-    let lets = conditions.iter().filter_map(|condition| {
-        if let Expr::Let(binding) = condition { Some(&binding.pat) } else { None }
-    });
-    let mut binder = Binder {
-        table: &table,
-        bindings: lets.flat_map(|pattern| bound_names(pattern)).collect(),
-        taken: Vec::new(),
+    fn unbound(
+        &mut self,
+        attribute: &RuleAttribute,
+        source: Source,
+        table: Table,
+        options: Options,
+    ) -> Rule<'a> {
+        let mut conditions = Vec::new();
+        options.when.iter().for_each(|guard| split_conjunction(guard, &mut conditions));
+        let cfg = attribute.cfg();
+        let types = table.0.iter().map(|row| {
+            let alternatives = row.pattern.alternatives.iter();
+            alternatives.map(|alternative| self.types.resolve(alternative, &source, &cfg)).collect()
+        });
+        let (types, function, span) = (types.collect(), self.function, attribute.span);
+        Rule {
+            function,
+            source,
+            table,
+            types,
+            options,
+            conditions,
+            parameters: Vec::new(),
+            span,
+            cfg,
+        }
+    }
+}
+
+fn table(source: &Source, errors: &mut Errors) -> Option<Table> {
+    let table = pattern::parse(source).map_err(|mistake| vec![mistake]).and_then(Table::new);
+    let report = |mistakes: Vec<_>| {
+        mistakes.into_iter().for_each(|mistake| errors.push(source.error(mistake)));
     };
-    let parameters = function.parameters.iter().filter_map(|(name, ty)| {
-        Some(Parameter { span: ty.span(), takes: errors.keep(binder.bind(name, ty))? })
-    });
-    let parameters = parameters.collect();
-    let predicates = &attribute.conditions;
-    let cfg = if predicates.is_empty() { quote!() } else { quote!(#[cfg(all(#(#predicates),*))]) };
-    (errors.count() == before).then_some(Rule {
-        function,
-        source,
-        table,
-        options,
-        conditions,
-        parameters,
-        span: attribute.span,
-        cfg,
-    })
+    table.map_err(report).ok()
 }
 
-fn check_allowed_findings(options: &Options, errors: &mut Errors) {
+/// Also removes the options that it refuses.
+fn check_options(options: &mut Options, errors: &mut Errors) {
     for name in
         options.allow.iter().filter(|name| !FINDINGS.iter().any(|finding| name.is_ident(finding)))
     {
@@ -171,6 +207,17 @@ fn check_allowed_findings(options: &Options, errors: &mut Errors) {
             name,
             format!("`{}` is not a finding: a rule can allow {}", tidy(name), listed(&FINDINGS)),
         );
+    }
+    for code in [&mut options.when, &mut options.cost] {
+        if let Some(closure) = code.take_if(|code| matches!(code, Expr::Closure(_))) {
+            errors.at(closure, "the captures are in scope here: write the closure's body alone");
+        }
+    }
+    let is_negative = |cost: &mut Expr| {
+        matches!(cost, Expr::Lit(_) | Expr::Unary(_)) && tidy(cost).starts_with('-')
+    };
+    if let Some(cost) = options.cost.take_if(is_negative) {
+        errors.at(cost, "a cost is a `u32`, so the lowest is 0");
     }
 }
 
@@ -181,133 +228,5 @@ fn split_conjunction(guard: &Expr, conditions: &mut Vec<Expr>) {
             split_conjunction(&both.right, conditions);
         }
         _ => conditions.push(guard.clone()),
-    }
-}
-
-struct Binder<'a> {
-    table: &'a Table,
-    bindings: Vec<Ident>,
-    /// The inputs that earlier parameters took.
-    taken: Vec<(usize, Option<String>)>,
-}
-
-impl Binder<'_> {
-    fn bind(&mut self, name: &Ident, ty: &Type) -> syn::Result<Takes> {
-        let text = name.unraw().to_string();
-        let is_named = |binding: &&Ident| {
-            binding.unraw() == text || binding.unraw() == text.trim_start_matches('_')
-        };
-        if let Some(binding) = self.bindings.iter().rfind(is_named) {
-            return Ok(Takes::Binding(binding.clone()));
-        }
-        let takes = match meaning(name, self.table).ok_or_else(|| self.uncaptured(name))? {
-            Meaning::Graph if matches!(bare(ty), Type::Reference(reference) if reference.mutability.is_some()) =>
-            {
-                let message = "a rule cannot change the graph; a rewrite adds nodes through `patch: &mut Patch<...>`";
-                return Err(syn::Error::new_spanned(ty, message));
-            }
-            Meaning::Graph => Takes::Graph,
-            Meaning::Patch => Takes::Patch,
-            Meaning::Consumer => match referent(ty)? {
-                Some(node) => Takes::Node { of: Subject::Consumer, ty: node.clone() },
-                None => Takes::Id { of: Subject::Consumer, ty: ty.clone() },
-            },
-            Meaning::Id(of) => Takes::Id { of, ty: ty.clone() },
-            Meaning::Edge(position, field) => {
-                let (container, ty) = container(ty);
-                Takes::Input { position, field: Some(field), container, ty: ty.clone() }
-            }
-            Meaning::Capture(position) => self.capture(position, name, ty)?,
-        };
-        if let Takes::Input { position, field, .. } = &takes {
-            if self.taken.contains(&(*position, field.clone())) {
-                return Err(syn::Error::new(
-                    name.span(),
-                    "another parameter already takes this capture",
-                ));
-            }
-            self.taken.push((*position, field.clone()));
-        }
-        Ok(takes)
-    }
-
-    fn capture(&self, first: usize, name: &Ident, ty: &Type) -> syn::Result<Takes> {
-        let position = self.table.typed_alias(first);
-        let row = &self.table.0[position];
-        let input = |container, ty: &Type| Takes::Input {
-            position,
-            field: None,
-            container,
-            ty: ty.clone(),
-        };
-        if row.pattern.is_rest {
-            return match container(ty) {
-                (Container::One, _) => {
-                    let message =
-                        format!("`{name}` is a list: take it as `Vec<{0}>` or `&[{0}]`", tidy(ty));
-                    Err(syn::Error::new_spanned(ty, message))
-                }
-                (container, ty) => Ok(input(container, ty)),
-            };
-        }
-        Ok(match referent(ty)? {
-            Some(node) if row.is_typed() => {
-                Takes::Node { of: Subject::Position(position), ty: node.clone() }
-            }
-            _ if position == 0 && row.is_typed() => {
-                Takes::Id { of: Subject::Position(0), ty: ty.clone() }
-            }
-            _ => input(Container::One, ty),
-        })
-    }
-
-    fn uncaptured(&self, name: &Ident) -> syn::Error {
-        let bindings: Vec<String> =
-            self.bindings.iter().map(|binding| binding.unraw().to_string()).collect();
-        let captures: Vec<&str> = self.table.captures().map(|(capture, _)| capture).collect();
-        let mut message = format!(
-            "`{name}` is not captured by {}, which captures {}",
-            self.table.0[0].pattern,
-            listed(&captures)
-        );
-        if !bindings.is_empty() {
-            message += &format!("; the guard binds {}", listed(&bindings));
-        }
-        let known = captures
-            .iter()
-            .copied()
-            .chain(bindings.iter().map(String::as_str))
-            .chain(["graph", "consumer", "patch"]);
-        message.extend(
-            nearest(&name.unraw().to_string(), known)
-                .map(|near| format!("; did you mean `{near}`?")),
-        );
-        syn::Error::new(name.span(), message)
-    }
-}
-
-/// The `T` of `&T`. A reference with a named lifetime is a value that borrows, not a node.
-fn referent(ty: &Type) -> syn::Result<Option<&Type>> {
-    let Type::Reference(reference) = bare(ty) else { return Ok(None) };
-    if let Some(keyword) = &reference.mutability {
-        return Err(syn::Error::new_spanned(
-            keyword.to_token_stream(),
-            "a rule cannot change what it matched: remove `mut`",
-        ));
-    }
-    Ok(reference
-        .lifetime
-        .as_ref()
-        .is_none_or(|lifetime| lifetime.ident == "_")
-        .then_some(&*reference.elem))
-}
-
-fn container(ty: &Type) -> (Container, &Type) {
-    let outermost = |name: &str| matches!(bare(ty), Type::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == name));
-    match (bare(ty), element(ty)) {
-        (Type::Reference(_), Some(Type::Slice(slice))) => (Container::Slice, &slice.elem),
-        (_, Some(inner)) if outermost("Vec") => (Container::Vec, inner),
-        (_, Some(inner)) if outermost("Option") => (Container::Option, inner),
-        _ => (Container::One, ty),
     }
 }

@@ -26,8 +26,9 @@ pub struct AsResult<Marker>(PhantomData<Marker>);
 #[diagnostic::on_unimplemented(
     message = "a rule of `{B}` cannot take a capture as `{Self}`",
     label = "not the backend's value type, an operand type or a `Handle`",
-    note = "to make `{Self}` an operand type, write `impl<B> Operand<B> for {Self} {{}}`",
-    note = "to take a node by reference, give it a type in the pattern, as in `Const=k`"
+    note = "to read a node, give it a type in the pattern and take a reference, as in `Const=k` and `k: &ConstNode`",
+    note = "for the id of a capture `x`, name the parameter `x_id`; only a list, `args..`, is taken as a `Vec`",
+    note = "to make an operand type, write `impl<B> Operand<B> for YourType {{}}`"
 )]
 pub trait Param<B: Backend + ?Sized, Marker>: Sized {
     fn kind() -> ParameterKind;
@@ -106,9 +107,9 @@ impl<B: Backend + ?Sized> Param<B, AsOther> for Handle<IdOf<B>> {
 
 #[doc(hidden)]
 #[diagnostic::on_unimplemented(
-    message = "this parameter receives a node's id, which is no `{Self}`",
-    label = "expected `{Id}`, `Handle<{Id}>` or a reference to the node",
-    note = "a rule cannot take the value of its `root`, since that is what it computes"
+    message = "this parameter receives a node's id, not a `{Self}`",
+    label = "expected `{Id}` or `Handle<{Id}>`",
+    note = "a name that ends in `_id` takes an id; `root` and `consumer` have no value yet, but can be taken by reference"
 )]
 pub trait FromId<Id> {
     fn from_id(id: Id) -> Self;
@@ -134,8 +135,10 @@ impl<Id> FromId<Id> for Handle<Id> {
 #[diagnostic::on_unimplemented(
     message = "a rule of `{B}` cannot return `{Self}`",
     label = "not the backend's value type or an operand type",
-    note = "a rule returns a value, a tuple, array or `Vec` of values, an operand type, `()`, or a `Result` of one of these whose error converts into the backend's `Error`",
-    note = "to make a type an operand type, write `impl<B> Operand<B> for ... {{}}`"
+    note = "a rule returns a value, a tuple, array or `Vec` of values, an operand type, or `()`",
+    note = "it may wrap that in a `Result`, whose error converts into the `type Error` of `impl Backend for {B}`",
+    note = "it cannot decline with `None`: give it a guard, `when = ...`",
+    note = "to make an operand type, write `impl<B> Operand<B> for YourType {{}}`"
 )]
 pub trait Return<B: Backend + ?Sized, Marker> {
     fn output() -> Output;

@@ -13,7 +13,7 @@ use super::FieldKind;
 /// which only keeps the provided implementations apart.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a node id",
-    label = "an edge of this node holds a `{Id}`, or an `Option` or a list of them",
+    label = "expected `{Id}`, or an `Option` or a list of them",
     note = "if this field is data, take it out of `inputs(...)`"
 )]
 pub trait Edges<Id, Marker = ()> {
@@ -48,6 +48,7 @@ pub struct Owned<Element, Marker>(PhantomData<(Element, Marker)>);
 #[derive(Debug)]
 pub struct Within<Marker>(PhantomData<Marker>);
 
+#[diagnostic::do_not_recommend]
 impl<Id: Copy> Edges<Id, Single> for Id {
     const KIND: FieldKind = FieldKind::Input;
 
@@ -70,6 +71,7 @@ impl<Id: Copy> Edges<Id, Single> for Id {
 /// Implements `Edges` for a type that can be seen as a slice of `T`.
 macro_rules! list_edges {
     ([$($generics:tt)*] $marker:ty, $list:ty, $kind:expr, |$this:ident| $items:expr, $items_mut:expr) => {
+        #[diagnostic::do_not_recommend]
         impl<Id, M, T: Edges<Id, M>, $($generics)*> Edges<Id, $marker> for $list {
             const KIND: FieldKind = $kind;
 

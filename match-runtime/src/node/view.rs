@@ -20,6 +20,9 @@ pub trait NodeType: Sized + 'static {
     const KINDS: Kinds;
 
     #[doc(hidden)]
+    const FIELDS: crate::__private::FieldNames;
+
+    #[doc(hidden)]
     fn view<'a, Id, N: Node<Id> + 'a>(node: &N, swapped: bool) -> Option<Self::Ref<'a>>;
 
     /// The classes that the type stands for: its own, or those of a group's members.

@@ -1,10 +1,13 @@
-//! Checks a pattern against the classes that it names, in const evaluation.
+//! Checks patterns and node declarations against the types that they name, in const evaluation.
 //!
 //! The macro sees only names, so it leaves these checks to a constant beside each rule.
 
 use super::message::Message;
 use crate::node::{Field, FieldKind, Kinds, Shape};
 use crate::rule::{Argument, Position};
+
+/// The fields that patterns can test, or `None` after a mistake in the type's declaration.
+pub type FieldNames = Option<&'static [&'static str]>;
 
 /// Returns the first `Some` that `$check` gives for a shape in `$kinds`.
 macro_rules! for_each_shape {
@@ -111,7 +114,15 @@ const fn check_arguments(shape: &Shape, arguments: &[Argument]) -> Option<Messag
     }
     if !fits {
         let message = Message::new("").name(shape.name).text(" has ").fields(inputs, "input");
-        return Some(message.text(", but the pattern gives it ").number(arguments.len()));
+        let message = message.text(", but the pattern gives it ").number(arguments.len());
+        return Some(match first_data_field(shape) {
+            Some(field) if arguments.len() > inputs.len() => {
+                let message =
+                    message.text("; ").name(field).text(" is data, which is matched as in `");
+                message.text(shape.name).text("{").text(field).text(": ...}`")
+            }
+            _ => message,
+        });
     }
     while is_spread && index > 0 && index < arguments.len() {
         if matches!(arguments[index - 1], Argument::Rest) {
@@ -120,6 +131,17 @@ const fn check_arguments(shape: &Shape, arguments: &[Argument]) -> Option<Messag
             ));
         }
         index += 1;
+    }
+    None
+}
+
+const fn first_data_field(shape: &Shape) -> Option<&'static str> {
+    let mut fields = shape.fields;
+    while let [field, rest @ ..] = fields {
+        if matches!(field.kind(), FieldKind::Data) {
+            return Some(field.name());
+        }
+        fields = rest;
     }
     None
 }
@@ -146,16 +168,61 @@ const fn about(input: &Field, shape: &Shape) -> Message {
     Message::new("the input ").name(input.name()).text(" of ").name(shape.name)
 }
 
-/// Checks that a parameter's node type, `taken`, can hold every node that the position matches.
-pub const fn check_reference(position: &Position, taken: Kinds, capture: &str) -> Option<Message> {
-    for_each_shape!(shape in position.kinds => if holds(taken, shape) {
-        None
-    } else {
-        let message = Message::new("").name(capture).text(" captures a node of type `").text(shape.name);
-        let message = message.text("`, which this parameter cannot hold: take `&").text(shape.name).text("Node`");
-        Some(if nth(position.kinds, 1).is_ok() { message.text(" in a rule of its own, or a group of all the alternatives") } else { message })
-    });
-    None
+/// Checks that the node type `owner` has the field `name`.
+pub const fn check_field(owner: &str, fields: FieldNames, name: &str) -> Option<Message> {
+    let Some(fields) = fields else { return None };
+    let mut index = 0;
+    while index < fields.len() {
+        if same_text(fields[index], name) {
+            return None;
+        }
+        index += 1;
+    }
+    let mut message = Message::new("").name(owner).text(" has no field ").name(name);
+    index = 0;
+    while index < fields.len() {
+        message = message.text(if index == 0 { "; it has " } else { ", " }).name(fields[index]);
+        index += 1;
+    }
+    Some(message)
+}
+
+/// Whether a field that is taken for data holds ids.
+pub const fn has_strays(mut fields: &[(&str, bool)]) -> bool {
+    while let [(_, false), rest @ ..] = fields {
+        fields = rest;
+    }
+    !fields.is_empty()
+}
+
+/// Checks that the field at `index` is really data. The message names the later strays too.
+pub const fn check_data(fields: &[(&str, bool)], index: usize) -> Option<Message> {
+    let [(name, true), later @ ..] = fields.split_at(index).1 else { return None };
+    let (mut message, mut rest) = (Message::new("").name(name), later);
+    while let [(name, is_stray), others @ ..] = rest {
+        if *is_stray {
+            message = message.text(if has_strays(others) { ", " } else { " and " }).name(name);
+        }
+        rest = others;
+    }
+    let message = message.text(if has_strays(later) { " hold" } else { " holds" });
+    Some(message.text(
+        " node ids: list each such field in `inputs(...)`, or in `edges(...)` if patterns should \
+         not match it, or in `data(...)` if it is no edge",
+    ))
+}
+
+/// Whether a parameter's type, if it is a node type, can hold every node of the `matched` kinds.
+pub const fn can_hold(taken: Option<Kinds>, matched: &[Kinds]) -> bool {
+    let Some(taken) = taken else { return false };
+    let mut index = 0;
+    while let Ok(shape) = nth(matched, index) {
+        if !holds(taken, shape) {
+            return false;
+        }
+        index += 1;
+    }
+    true
 }
 
 const fn holds(kinds: Kinds, wanted: &Shape) -> bool {
@@ -188,16 +255,24 @@ pub const fn check_repeated(first: &Position, second: &Position) -> Option<Messa
     Some(message.text(": a name that is used twice stands for one node, so rename one of them"))
 }
 
-/// Checks a parameter that takes the edge field `name` of a position, as `taken_as`.
-pub const fn check_edge(position: &Position, name: &str, taken_as: FieldKind) -> Option<Message> {
+/// Checks that `parameter` can take the edge field `name` of a position, as `taken_as`.
+///
+/// `hint` names a capture that the parameter may be a typo of.
+pub const fn check_edge(
+    position: &Position,
+    name: &str,
+    taken_as: FieldKind,
+    parameter: &str,
+    hint: &str,
+) -> Option<Message> {
     for_each_shape!(shape in position.kinds => {
         let mut slot = 0;
         while slot < shape.edges.len() && !same_text(shape.edges[slot].name(), name) {
             slot += 1;
         }
         if slot == shape.edges.len() {
-            let message = Message::new("this name is not captured, and ").name(shape.name).text(" has no edge ").name(name);
-            Some(message.text(": it has ").fields(shape.edges, "edge"))
+            let message = Message::new("").name(parameter).text(" is not captured, and ").name(name).text(" is no edge of ");
+            Some(message.name(shape.name).text(", which has ").fields(shape.edges, "edge").text(hint))
         } else if slot < shape.inputs && position.arguments.is_some() {
             Some(about(&shape.edges[slot], shape).text(" is matched by the pattern: capture it there"))
         } else {

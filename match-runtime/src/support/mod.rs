@@ -16,9 +16,13 @@ pub use crate::rule::{
     Signature,
 };
 pub use crate::rule_set::build;
-pub use check::{check_edge, check_node, check_optional, check_reference, check_repeated};
+pub use check::{
+    FieldNames, can_hold, check_data, check_edge, check_field, check_node, check_optional,
+    check_repeated, has_strays,
+};
 pub use inventory;
-pub use probe::{AnyId, NoIds, OwnEdges, OwnId, require_graph_id};
+pub use match_macros::Pattern;
+pub use probe::{AnyId, Checks, Is, IsNot, NoIds, OwnEdges, OwnId, Pass};
 pub use std::any::Any;
 pub use std::boxed::Box;
 pub use std::clone::Clone;

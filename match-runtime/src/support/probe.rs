@@ -1,10 +1,57 @@
-//! Compile-time tests of whether a field's type holds node ids.
+//! Compile-time questions about the user's types, which rustc answers without an error of its own.
 //!
 //! An inherent constant, which exists only if its bound holds, shadows the trait's `false`.
 
 use std::marker::PhantomData;
 
-use crate::node::{Edges, GraphId};
+use super::check::FieldNames;
+use crate::backend::Backend;
+use crate::node::{Edges, GraphId, Kinds, NodeType};
+
+/// Holds a block of checks, whose failure turns [`Pass::Type`] into rustc's error type.
+#[derive(Debug)]
+pub struct Checks<const PASSED: bool>;
+
+pub trait Pass<T: ?Sized> {
+    type Type: ?Sized;
+}
+
+impl<T: ?Sized, const PASSED: bool> Pass<T> for Checks<PASSED> {
+    type Type = T;
+}
+
+/// Tests which of the library's traits `T` implements.
+#[derive(Debug)]
+pub struct Is<T: ?Sized, Child: ?Sized = ()>(PhantomData<T>, PhantomData<Child>);
+
+pub trait IsNot {
+    const NODE: bool = false;
+    const KINDS: Option<Kinds> = None;
+    const FIELDS: FieldNames = None;
+    const GRAPH_ID: bool = false;
+    const BACKEND: bool = false;
+    const PARENT: bool = false;
+}
+
+impl<T: ?Sized, Child: ?Sized> IsNot for Is<T, Child> {}
+
+impl<T: NodeType> Is<T> {
+    pub const NODE: bool = true;
+    pub const KINDS: Option<Kinds> = Some(T::KINDS);
+    pub const FIELDS: FieldNames = T::FIELDS;
+}
+
+impl<T: GraphId> Is<T> {
+    pub const GRAPH_ID: bool = true;
+}
+
+impl<T: Backend + ?Sized> Is<T> {
+    pub const BACKEND: bool = true;
+}
+
+impl<T: Backend + ?Sized, Child: Backend<Ir = T::Ir, Value = T::Value> + ?Sized> Is<T, Child> {
+    pub const PARENT: bool = true;
+}
 
 pub trait NoIds {
     const HOLDS_IDS: bool = false;
@@ -51,5 +98,3 @@ pub struct OwnEdges<T: ?Sized, Id>(PhantomData<Id>, PhantomData<T>);
 impl<T: Edges<Id> + ?Sized, Id> OwnEdges<T, Id> {
     pub const HOLDS_IDS: bool = true;
 }
-
-pub const fn require_graph_id<Id: GraphId>() {}

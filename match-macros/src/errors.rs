@@ -1,0 +1,89 @@
+//! The mistakes that a macro finds itself.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::Ident;
+
+use crate::common::node_type_ident;
+
+/// Gathers errors, so that independent mistakes are all reported in one build.
+#[derive(Default)]
+pub struct Errors {
+    errors: Vec<syn::Error>,
+    mentioned: Vec<TokenStream>,
+}
+
+impl Errors {
+    pub fn push(&mut self, error: impl Into<syn::Error>) {
+        self.errors.push(error.into());
+    }
+
+    pub fn at(&mut self, tokens: impl ToTokens, message: impl Display) {
+        self.push(syn::Error::new_spanned(tokens, message));
+    }
+
+    /// An error at the attribute that is being expanded.
+    pub fn at_attribute(&mut self, message: &str) {
+        self.push(syn::Error::new(Span::call_site(), message));
+    }
+
+    pub fn keep<T>(&mut self, result: Result<T, impl Into<syn::Error>>) -> Option<T> {
+        result.map_err(|error| self.push(error)).ok()
+    }
+
+    pub fn count(&self) -> usize {
+        self.errors.len()
+    }
+
+    /// Keeps the types that a rule names in use if it is left out, so that their imports raise no
+    /// warning.
+    pub fn mention(&mut self, rule: &TokenStream) {
+        self.mentioned.push(rule.clone());
+    }
+}
+
+/// The errors stand in a constant, since rustc hides the unknown names of a module that has one.
+impl ToTokens for Errors {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let mut errors = self.errors.iter().flatten().map(syn::Error::into_compile_error);
+        let Some(first) = errors.next() else { return };
+        let names: BTreeSet<_> = self.mentioned.iter().flat_map(type_names).collect();
+        // A generic argument resolves to the type if there is one, or else to the constant, and
+        // rustc looks no further into a call on an error.
+        tokens.extend(quote! {
+            const _: () = {
+                #(const #names: () = ();)*
+                (#first).mention::<#(#names),*>();
+                #(#errors;)*
+            };
+        });
+    }
+}
+
+/// The item of an attribute that stands on the wrong kind of item, with the error.
+pub fn misplaced(item: &TokenStream, message: &str) -> TokenStream {
+    let error = syn::Error::new(Span::call_site(), message).into_compile_error();
+    quote!(#error #item)
+}
+
+/// What may be types in a rule's text, however malformed it is.
+fn type_names(rule: &TokenStream) -> Vec<Ident> {
+    let text = rule.to_string();
+    let is_separator = |character| !unicode_ident::is_xid_continue(character);
+    let mut rest = text.as_str();
+    let mut names = Vec::new();
+    while !rest.is_empty() {
+        let (word, after) = rest.split_at(rest.find(is_separator).unwrap_or(rest.len()));
+        let is_capital = |first: char| first.is_uppercase() && unicode_ident::is_xid_start(first);
+        if word.starts_with(is_capital) && word != "Self" {
+            let name = Ident::new(word, Span::call_site());
+            let starts_path = after.trim_start().starts_with("::");
+            names.push(if starts_path { name } else { node_type_ident(&name) });
+        }
+        rest = after.trim_start_matches(is_separator);
+    }
+    names
+}

@@ -1,0 +1,6 @@
+use match_runtime::match_backend;
+
+#[match_backend]
+struct Arm;
+
+fn main() {}

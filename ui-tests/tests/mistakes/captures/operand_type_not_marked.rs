@@ -1,0 +1,14 @@
+use match_runtime::{match_rule, match_rules};
+use ui_tests::{AddNode, Reg, emit};
+
+ui_tests::backend!(Arm);
+
+struct Shifted;
+
+#[match_rules]
+impl Arm {
+    #[match_rule("(Add x y)")]
+    fn lower(&mut self, x: Reg, y: Shifted) -> Reg { emit!(x, y) }
+}
+
+fn main() {}

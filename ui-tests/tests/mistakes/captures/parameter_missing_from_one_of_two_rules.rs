@@ -1,0 +1,13 @@
+use match_runtime::{match_rule, match_rules};
+use ui_tests::{AddNode, NegNode, Reg, emit};
+
+ui_tests::backend!(Arm);
+
+#[match_rules]
+impl Arm {
+    #[match_rule("(Add x y)")]
+    #[match_rule("(Neg x)")]
+    fn lower(&mut self, x: Reg, y: Reg) -> Reg { emit!(x, y) }
+}
+
+fn main() {}

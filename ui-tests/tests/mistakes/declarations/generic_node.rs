@@ -1,0 +1,6 @@
+use match_runtime::matchable_node;
+
+#[matchable_node]
+struct LiteralNode<T> { value: T }
+
+fn main() {}

@@ -1,0 +1,6 @@
+use match_runtime::matchable_node;
+
+#[matchable_node(name = nop)]
+struct NopNode;
+
+fn main() {}

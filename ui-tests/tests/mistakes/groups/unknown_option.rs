@@ -1,0 +1,7 @@
+use match_runtime::node_group;
+use ui_tests::*;
+
+#[node_group(field(x: Id))]
+enum Alu { Add, Sub }
+
+fn main() {}

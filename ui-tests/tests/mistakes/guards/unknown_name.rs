@@ -1,0 +1,14 @@
+use match_runtime::{match_rule, match_rules};
+use ui_tests::{AddNode, ConstNode, Reg, emit};
+
+ui_tests::backend!(Arm);
+
+#[match_rules]
+impl Arm {
+    #[match_rule("(Add x Const=konst)", when = knost.value > 0)]
+    fn lower(&mut self, x: Reg) -> Reg {
+        emit!(x)
+    }
+}
+
+fn main() {}

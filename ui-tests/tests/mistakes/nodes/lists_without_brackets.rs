@@ -1,0 +1,14 @@
+use match_runtime::{match_rule, match_rules};
+use ui_tests::{BranchNode, Reg};
+
+ui_tests::backend!(Arm);
+
+#[match_rules]
+impl Arm {
+    #[match_rule("(Branch c a b)")]
+    fn lower(&mut self) -> Reg {
+        unimplemented!()
+    }
+}
+
+fn main() {}

@@ -1,0 +1,14 @@
+use match_runtime::{match_rule, match_rules};
+use ui_tests::{ConstNode, Reg};
+
+ui_tests::backend!(Arm);
+
+#[match_rules]
+impl Arm {
+    #[match_rule("Const=k", when = k.value > 0, when = k.value < 8)]
+    fn lower(&mut self) -> Reg {
+        unimplemented!()
+    }
+}
+
+fn main() {}
