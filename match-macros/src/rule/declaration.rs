@@ -85,18 +85,6 @@ fn position(row: &Row, types: &[NodeType], paths: &Paths) -> TokenStream {
         })
     });
     let tests: Vec<_> = tests.collect();
-    let arguments = row.pattern.arguments.as_ref().map(|arguments| {
-        let arguments = arguments.iter().map(|argument| match argument {
-            Argument::One(pattern) if pattern.is_rest => quote!(#private::Argument::Rest),
-            Argument::One(_) => quote!(#private::Argument::One),
-            Argument::List(elements) => {
-                let rest = elements.last().is_some_and(|last| last.is_rest);
-                let fixed = (elements.len() - usize::from(rest)) as u8;
-                quote!(#private::Argument::List { fixed: #fixed, rest: #rest })
-            }
-        });
-        quote!(arguments: #private::Some(&[#(#arguments),*]))
-    });
     let fields = [
         row.element
             .map(|element| element as u8)
@@ -107,11 +95,26 @@ fn position(row: &Row, types: &[NodeType], paths: &Paths) -> TokenStream {
         row.is_typed().then(|| quote!(kinds: &[#(#kinds::KINDS),*])),
         (!tests.is_empty()).then(|| quote!(fields: &[#(#tests),*])),
         (result > 0).then(|| quote!(result: #result)),
-        arguments,
+        arguments(row, paths).map(|arguments| quote!(arguments: #private::Some(#arguments))),
         row.is_asymmetric().then(|| quote!(asymmetric: true)),
     ];
     let fields = fields.into_iter().flatten();
     quote!(#private::Position { parent: #parent, argument: #argument, #(#fields,)* ..#private::Position::ANY })
+}
+
+fn arguments(row: &Row, Paths { private, .. }: &Paths) -> Option<TokenStream> {
+    row.pattern.arguments.as_ref().map(|arguments| {
+        let arguments = arguments.iter().map(|argument| match argument {
+            Argument::One(pattern) if pattern.is_rest => quote!(#private::Argument::Rest),
+            Argument::One(_) => quote!(#private::Argument::One),
+            Argument::List(elements) => {
+                let rest = elements.last().is_some_and(|last| last.is_rest);
+                let fixed = (elements.len() - usize::from(rest)) as u8;
+                quote!(#private::Argument::List { fixed: #fixed, rest: #rest })
+            }
+        });
+        quote!(&[#(#arguments),*])
+    })
 }
 
 fn pattern_checks(rule: &Rule, paths: &Paths) -> Vec<TokenStream> {
@@ -121,7 +124,10 @@ fn pattern_checks(rule: &Rule, paths: &Paths) -> Vec<TokenStream> {
         let mut add =
             |call| checks.push(Place::from(at.span).check(call, &rule.source.caret(at), paths));
         if row.pattern.arguments.is_some() || row.pattern.result > 0 {
-            add(quote!(check_node(&__POSITIONS[#position])));
+            // Not read from the table, which an unknown type elsewhere in the pattern would spoil.
+            let kinds = rule.types[position].iter().map(|ty| as_node_type(&ty.alias, paths));
+            let (result, arguments) = (row.pattern.result, option(arguments(row, paths), paths));
+            add(quote!(check_node(&[#(#kinds::KINDS),*], #result, #arguments)));
         }
         if let Some(first) = row
             .same_as

@@ -56,17 +56,21 @@ const fn same_class(a: &Shape, b: &Shape) -> bool {
 }
 
 /// Checks the arguments and the result of a typed position.
-pub const fn check_node(position: &Position) -> Option<Message> {
-    let Ok(first) = nth(position.kinds, 0) else { return None };
-    for_each_shape!(shape in position.kinds => match (shape.results, position.arguments) {
-        (Some(results), _) if position.result > 0 && position.result as usize >= results => {
-            let message = Message::new("").name(shape.name).text(" has no result ").number(position.result as usize);
+pub const fn check_node(
+    kinds: &[Kinds],
+    result: u8,
+    arguments: Option<&[Argument]>,
+) -> Option<Message> {
+    let Ok(first) = nth(kinds, 0) else { return None };
+    for_each_shape!(shape in kinds => match (shape.results, arguments) {
+        (Some(results), _) if result > 0 && result as usize >= results => {
+            let message = Message::new("").name(shape.name).text(" has no result ").number(result as usize);
             Some(message.text(": results count from 0, and it has ").number(results))
         }
         (_, Some(_)) => check_same_inputs(first, shape),
         _ => None,
     });
-    match position.arguments {
+    match arguments {
         Some(arguments) => check_arguments(first, arguments),
         None => None,
     }
