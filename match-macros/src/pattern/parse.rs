@@ -120,7 +120,9 @@ impl Parser {
         let dots = self.eat("..");
         if let Some(dots) = dots.as_ref().filter(|dots| dots.is_apart_from(&at)) {
             let name = &word.text;
-            let message = format!("write `{name}..` for the whole rest of the list, or `{name} _..` for one element and the rest");
+            let message = format!(
+                "write `{name}..` for the whole rest of the list, or `{name} _..` for one element and the rest"
+            );
             return Err(Mistake::new(dots, message));
         }
         Ok(Pattern { is_rest: dots.is_some(), ..any(Some(word), at) })
