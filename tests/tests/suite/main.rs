@@ -7,6 +7,7 @@ mod cheapest;
 mod errors;
 mod explaining;
 mod faults;
+mod history;
 mod language;
 mod matching_alone;
 mod support;

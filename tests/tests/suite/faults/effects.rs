@@ -147,6 +147,11 @@ fn a_pure_node_does_not_pass_an_overwrite_of_its_input_or_of_an_alias() {
     assert!(!folds(Graph::neg, |g, p| _ = g.bump(p), Graph::sub));
     assert!(!folds(Graph::neg, through_a_view, Graph::sub));
     assert!(!folds(Graph::neg, declared, Graph::sub));
+    let of_a_view = |g: &mut Graph, p| {
+        let view = g.view(p);
+        g.neg(view)
+    };
+    assert!(!folds(of_a_view, |g, p| _ = g.bump(p), Graph::sub));
 }
 
 #[test]
@@ -155,11 +160,13 @@ fn a_node_stays_before_the_end_of_its_ordering_edge() {
         let edge = (g.last(), call(g, p));
         g.orderings.push(edge);
     };
+    assert!(folds(Graph::neg, |_, _| {}, Graph::sub));
     assert!(!folds(Graph::neg, ordered, Graph::sub));
 }
 
 #[test]
 fn a_node_does_not_fold_into_a_region() {
+    assert!(folds(Graph::neg, |_, _| {}, Graph::sub));
     let graph = graph(|g, [x, y]| {
         let negated = g.neg(x);
         g.push(Item::BeginRegion);
@@ -168,7 +175,9 @@ fn a_node_does_not_fold_into_a_region() {
         g.push(Item::EndRegion);
         g.repeat(y)
     });
-    assert_eq!(Cisc::code(&graph)[..2], ["Neg(p0)", "Sub(Neg(p0), p1)"]);
+    for strategy in [Strategy::Greedy, Strategy::Cheapest] {
+        assert_eq!(Cisc::lower_by(strategy, &graph).0[..2], ["Neg(p0)", "Sub(Neg(p0), p1)"]);
+    }
 }
 
 #[test]

@@ -34,6 +34,11 @@ impl Eager {
         self.emit(format!("select({a}, {b})"))
     }
 
+    #[match_rule("(Cmp (Load p) x)")]
+    fn compare_memory(&mut self, p: String, x: String) -> String {
+        self.emit(format!("compare_memory({p}, {x})"))
+    }
+
     #[match_rule("(Neg (DivRem x y))")]
     fn negated_quotient(&mut self, x: String, y: String) -> String {
         self.emit(format!("negated_quotient({x}, {y})"))
@@ -101,6 +106,18 @@ fn a_load_beneath_a_shared_compare_is_emitted_once() {
 }
 
 #[test]
+fn a_load_that_a_copy_of_its_user_takes_does_not_fold_into_the_original() {
+    let mut graph = graph(|g, [p, x]| {
+        let loaded = g.load(p);
+        g.compare(Cond::Lt, loaded, x)
+    });
+    assert_eq!(Eager::code(&graph), ["compare_memory(p0, p1)"]);
+    let selected = graph.select(graph.last(), Id::at(1), Id::at(1));
+    graph.outputs.push(selected);
+    assert_loads_once(&graph);
+}
+
+#[test]
 fn a_load_that_is_both_inputs_does_not_fold() {
     let graph = graph(|g, [p]| {
         let loaded = g.load(p);
@@ -156,6 +173,17 @@ fn an_inner_node_that_is_a_graph_result_survives() {
     graph.outputs.push(Id::at(3));
     assert_eq!(Eager::code(&graph), ["Mul(p0, p1)", "Add(Mul(p0, p1), p2)"]);
     assert_eq!(Eager::outputs(&graph), "Add(Mul(p0, p1), p2); Mul(p0, p1)");
+}
+
+#[test]
+fn a_pure_node_is_not_copied_unless_the_rule_says_so() {
+    let mut graph = multiply_add();
+    let second = graph.add(Id::at(3), Id::at(0));
+    graph.outputs.push(second);
+    for strategy in [Strategy::Greedy, Strategy::Cheapest] {
+        let code = ["Mul(p0, p1)", "Add(Mul(p0, p1), p2)", "Add(Mul(p0, p1), p0)"];
+        assert_eq!(Eager::lower_by(strategy, &graph).0, code);
+    }
 }
 
 #[test]
