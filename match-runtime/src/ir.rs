@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use crate::node::{Effect, Node, NodeType};
+use crate::node::{Effect, Node, NodeType, Tag};
 
 /// A graph that rules can match. Three methods are required.
 ///
@@ -52,6 +52,21 @@ pub trait Ir {
     #[inline]
     fn get<T: NodeType>(&self, id: Self::Id) -> Option<T::Ref<'_>> {
         T::view(&self.node(self.resolve(id))?, false)
+    }
+
+    /// The tag of the node that `id` names, or [`Tag::NONE`]. Override it only for speed.
+    #[inline]
+    fn tag(&self, id: Self::Id) -> Tag {
+        self.node(id).map_or(Tag::NONE, |node| Tag::of(&node))
+    }
+
+    /// The resolved [`Node::edge`] of the node `id`, with its tag. Override it only for speed.
+    ///
+    /// If there is no such node or edge, it gives [`Tag::NONE`] and any id that this method takes.
+    #[inline]
+    fn tagged_edge(&self, id: Self::Id, slot: usize, index: usize) -> (Self::Id, Tag) {
+        let input = self.node(id).and_then(|node| node.edge(slot, index));
+        input.map(|input| self.resolve(input)).map_or((id, Tag::NONE), |id| (id, self.tag(id)))
     }
 }
 

@@ -112,7 +112,7 @@ pub use lower::{Cover, Explanation, LowerError, Outcome, Strategy, Trial};
 pub use match_macros::{match_backend, match_rule, match_rules, matchable_node, node_group};
 pub use matcher::Match;
 pub use node::{
-    Access, Edges, Effect, Field, FieldKind, GraphId, Mirror, Node, NodeClass, NodeType,
+    Access, Edges, Effect, Field, FieldKind, GraphId, Mirror, Node, NodeClass, NodeType, Tag,
 };
 pub use program::GraphError;
 pub use registry::RuleSetError;

@@ -1,11 +1,35 @@
 //! Matching alone: the variants of the rules that match at a node and whose guards pass.
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use crate::backend::{Backend, IdOf, Kept, Site, Verdict};
-use crate::matcher::{FitMemo, Match, Variants};
+use crate::matcher::{Candidate, Decision, FitMemo, Match, Variants};
 use crate::registry::CompiledFor;
 use crate::rule::{Goal, MAX_POSITIONS, Rule};
+
+thread_local! {
+    static MEMO: Cell<FitMemo> = Cell::default();
+}
+
+/// The thread's memo, which goes back on drop, so that a warm query allocates nothing.
+struct LentMemo(FitMemo);
+
+impl LentMemo {
+    #[inline]
+    fn new(is_needed: bool) -> Self {
+        Self(is_needed.then(|| MEMO.try_with(Cell::take).ok()).flatten().unwrap_or_default())
+    }
+}
+
+impl Drop for LentMemo {
+    #[inline]
+    fn drop(&mut self) {
+        if self.0.capacity() > 0 {
+            MEMO.try_with(|memo| memo.swap(Cell::from_mut(&mut self.0))).ok();
+        }
+    }
+}
 
 pub(crate) struct Query<'a, 'g, B: Backend + ?Sized> {
     pub rules: &'static CompiledFor<B>,
@@ -14,22 +38,29 @@ pub(crate) struct Query<'a, 'g, B: Backend + ?Sized> {
 }
 
 impl<'g, B: Backend + ?Sized + 'g> Query<'_, 'g, B> {
-    #[inline]
+    #[inline(always)]
     pub fn best(&self, root: IdOf<B>) -> Option<Match<'g, B::Ir>> {
-        self.rules.automaton.candidates(self.graph, Goal::VALUE, root).find_map(|candidate| {
-            let rule = &self.rules.rules[candidate.rule()];
-            let swaps = match candidate.proven() {
-                _ if rule.is_conversion() => return None,
-                Some(swaps) if rule.guard().is_none() => swaps,
-                _ => self.first_variant(rule, root)?,
-            };
-            Some(self.found(rule, root, swaps))
-        })
+        let (rule, swaps) = match self.rules.automaton.decide(self.graph, root) {
+            Decision::Winner(winner) => (&self.rules.rules[winner.rule()], winner.swaps()),
+            Decision::NoMatch => return None,
+            Decision::Open(candidates) => Self { ..*self }.first_of(candidates, root)?,
+        };
+        Some(self.found(rule, root, swaps))
     }
 
     #[inline(never)]
-    fn first_variant(&self, rule: &Rule, root: IdOf<B>) -> Option<u64> {
-        self.each_variant(rule, root, |_| true, |site, _| ControlFlow::Break(site.swaps))
+    fn first_of(
+        self,
+        mut candidates: impl Iterator<Item = Candidate>,
+        root: IdOf<B>,
+    ) -> Option<(&'static Rule, u64)> {
+        candidates.find_map(|candidate| {
+            let rule = &self.rules.rules[candidate.rule()];
+            let swaps = candidate.proven().filter(|_| rule.guard().is_none()).or_else(|| {
+                self.each_variant(rule, root, |_| true, |site, _| ControlFlow::Break(site.swaps))
+            });
+            Some((rule, swaps?))
+        })
     }
 
     pub fn all(&self, root: IdOf<B>) -> Vec<Match<'g, B::Ir>> {
@@ -68,8 +99,8 @@ impl<'g, B: Backend + ?Sized + 'g> Query<'_, 'g, B> {
     ) -> Option<T> {
         let mut ids = [root; MAX_POSITIONS];
         let (attempt, mut variants) = (self.rules.attempt::<B>(rule, self.graph), Variants::new());
-        let mut memo = FitMemo::default();
-        while variants.advance(&attempt, &mut ids, &mut memo) {
+        let mut memo = LentMemo::new(rule.pattern.is_wide());
+        while variants.advance(&attempt, &mut ids, &mut memo.0) {
             let ids = &ids[..rule.pattern.steps.len()];
             let site = Site::of_ids(self.graph, rule, variants.swaps, ids);
             if !admits(&site) {

@@ -100,6 +100,7 @@ impl Graph {
                 self.records[entry.user.index()].inputs.get_mut(entry.slot as usize)
         {
             *first = value;
+            self.outline_inputs(entry.user);
         }
         if let Some(data) = self.data_mut(entry.user) {
             store_edge(&mut *data.node, edge);

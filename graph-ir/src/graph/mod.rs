@@ -1,13 +1,14 @@
 //! The graph's storage.
 //!
-//! Three arenas are indexed by ids, which are never reused. `records` holds the little that the
-//! matcher reads, densely; `values` holds the rest, at the same index. A node's further results
-//! take the ids right after its own.
+//! Three arenas are indexed by ids, which are never reused. `records` and `outlines` hold the
+//! little that the matcher reads, densely; `values` holds the rest, at the same index. A node's
+//! further results take the ids right after its own.
 
 mod conventions;
 mod edit;
 mod insert;
 mod matchable;
+mod outline;
 mod query;
 mod remove;
 mod rewrite;
@@ -24,6 +25,7 @@ use match_runtime::{Effect, Node};
 pub(crate) use conventions::{CONDITION, regions_in};
 pub use matchable::NodeRef;
 use matchable::Record;
+use outline::Outline;
 pub use query::Input;
 pub use rewrite::NewNode;
 use uses::{Use, UseList};
@@ -43,6 +45,7 @@ impl<T: Node<NodeId> + Reflect + Send + Sync> GraphNode for T {}
 pub struct Graph {
     name: String,
     records: Vec<Record>,
+    outlines: Vec<Outline>,
     values: Vec<ValueData>,
     uses: Vec<Use>,
     blocks: Vec<Option<BlockData>>,
@@ -133,6 +136,7 @@ impl Graph {
         Self {
             name: String::new(),
             records: Vec::new(),
+            outlines: Vec::new(),
             values: Vec::new(),
             uses: Vec::new(),
             blocks: Vec::new(),

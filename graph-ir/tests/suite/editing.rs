@@ -1,7 +1,7 @@
 use fastrand::Rng;
 use graph_ir::nodes::*;
 use graph_ir::{Builder, Graph, GraphError, NodeId, Type};
-use match_runtime::{Edges, Effect, Ir, Node, matchable_node};
+use match_runtime::{Edges, Effect, Ir, Node, Tag, matchable_node};
 
 use crate::programs::{observe, program};
 use crate::tensors::*;
@@ -23,6 +23,12 @@ pub fn assert_consistent(graph: &Graph) {
         let seen =
             (0..6).flat_map(|slot| (0..).map_while(move |i| Some((slot, node.edge(slot, i)?))));
         assert_eq!(seen.collect::<Vec<_>>(), fields);
+        let tag = |id| graph.node(id).map_or(Tag::NONE, |n| Tag::new(n.class(), n.has_mirror()));
+        assert_eq!(graph.tag(id), tag(id));
+        for (slot, index) in (0..4).flat_map(|slot| [(slot, 0), (slot, 1)]) {
+            let found = graph.tagged_edge(id, slot, index);
+            assert_eq!(found, node.edge(slot, index).map_or((found.0, Tag::NONE), |x| (x, tag(x))));
+        }
         fields.iter().for_each(|(_, value)| users[value.index()].push(id));
         regions.extend(graph.regions_of(id));
     }

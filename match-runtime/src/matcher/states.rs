@@ -5,117 +5,48 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use rustc_hash::FxHashMap;
 
-use crate::node::NodeClass;
-use crate::rule::{Edge, Rule, Step};
+use super::checks::{Checks, Columns, Path, Paths, ROOT};
+use super::words::{Candidate, Jump, MAX_TABLE_WORDS, REGISTERS};
+use crate::rule::{Edge, Goal, Rule};
 
-/// How many nodes one walk of the automaton can read.
-pub(super) const REGISTERS: usize = 16;
+/// What a search for the first match always reads after the root, as a register and a slot.
+///
+/// Expressions lean left, since compilers put constants second.
+pub(super) const OPENING: [(usize, usize); 4] = [(0, 0), (0, 1), (1, 0), (1, 1)];
 
-const MAX_TABLE_WORDS: usize = 1 << 22;
-const MAX_SLOT: u32 = 7;
-const MAX_INDEX: u32 = 3;
+/// What the builder's records of a state take beside its survivors, in words.
+const STATE_RECORD: usize = 48;
 
-/// An entry of a row: a leaf's offset, or a state's offset together with the input that it reads.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Jump(u32);
-
-impl Jump {
-    fn leaf(offset: usize) -> Self {
-        Self((offset as u32) << 10 | 1)
-    }
-
-    fn state(offset: usize, register: usize, edge: Edge) -> Self {
-        Self((offset as u32) << 10 | (register as u32) << 6 | edge.slot << 3 | edge.index << 1)
-    }
-
-    /// Zero stands for a state that is not built yet.
-    #[inline]
-    pub fn decode(word: u32) -> Option<Self> {
-        (word != 0).then_some(Self(word))
-    }
-
-    pub fn encode(self) -> u32 {
-        self.0
-    }
-
-    #[inline]
-    pub fn is_leaf(self) -> bool {
-        self.0 & 1 != 0
-    }
-
-    #[inline]
-    pub fn offset(self) -> usize {
-        (self.0 >> 10) as usize
-    }
-
-    #[inline]
-    pub fn register(self) -> usize {
-        (self.0 >> 6) as usize % REGISTERS
-    }
-
-    #[inline]
-    pub fn slot(self) -> usize {
-        (self.0 >> 3 & MAX_SLOT) as usize
-    }
-
-    #[inline]
-    pub fn index(self) -> usize {
-        (self.0 >> 1 & MAX_INDEX) as usize
-    }
+/// A question that the automaton answers. Each has a row for the root.
+#[derive(Clone, Copy)]
+pub(super) enum Start {
+    First,
+    All(Goal),
 }
 
-/// A rule that may match. A leaf is a run of these that ends with a zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Candidate(u32);
-
-impl Candidate {
-    fn new(rule: u32, proven: Option<u64>) -> Self {
-        Self(rule << 6 | proven.map_or(0, |swaps| (swaps as u32) << 2 | 2) | 1)
-    }
-
+impl Start {
     #[inline]
-    pub(super) fn decode(word: u32) -> Option<Self> {
-        (word != 0).then_some(Self(word))
+    pub fn row(self, width: usize) -> usize {
+        match self {
+            Self::First => width,
+            Self::All(goal) => (goal.index() + 2) * width,
+        }
     }
-
-    #[inline]
-    pub fn rule(self) -> usize {
-        (self.0 >> 6) as usize
-    }
-
-    /// The swaps of the first variant that matches, if the automaton proved it.
-    #[inline]
-    pub fn proven(self) -> Option<u64> {
-        (self.0 & 2 != 0).then_some(u64::from(self.0 >> 2 & 15))
-    }
-}
-
-/// A way from the root to a node, as an index into `Builder::paths`. The root's is 0.
-type Path = u32;
-
-/// One order of one pattern, as the classes that it asks for.
-struct Variant {
-    rule: u32,
-    swaps: u64,
-    /// Each path with the columns that pass there, in ascending order.
-    tests: Vec<(Path, Vec<u32>)>,
-    /// Whether passing every test proves the match.
-    is_complete: bool,
 }
 
 #[derive(PartialEq, Eq, Hash)]
 struct State {
+    wants_first: bool,
     /// The path in each register. The last is the one that this state reads.
     registers: Vec<Path>,
+    /// Indices into `Builder::variants`, in order of preference.
     survivors: Vec<u32>,
 }
 
 pub(super) struct Builder {
-    columns: Vec<u32>,
     width: usize,
-    /// The parent and edge of each path.
-    paths: Vec<(Path, Edge)>,
-    variants: Vec<Variant>,
+    paths: Paths,
+    variants: Vec<Checks>,
     /// Each state by the offset of its row, with the leaf to use if the table is full.
     rows: FxHashMap<usize, (Arc<State>, Option<Jump>)>,
     states: FxHashMap<Arc<State>, Jump>,
@@ -128,181 +59,166 @@ pub(super) struct Builder {
 }
 
 impl Builder {
-    pub fn new(rules: &[Rule], goals: usize, budget: Option<usize>) -> (Self, Box<[AtomicU32]>) {
-        let (columns, width) = columns(rules);
+    pub fn new(
+        rules: &[Rule],
+        columns: &Columns,
+        goals: usize,
+        budget: Option<usize>,
+    ) -> (Self, Box<[AtomicU32]>) {
+        let (mut paths, mut variants) = (Paths::new(), Vec::new());
+        for rule in rules {
+            variants.extend(Checks::of(rule, columns, &mut paths));
+        }
+        let fitting = (variants.len() + 64) * (columns.count + STATE_RECORD) * 16;
         let mut builder = Self {
-            columns,
-            width,
-            paths: vec![(0, Edge { slot: 0, index: 0 })],
-            variants: Vec::new(),
+            width: columns.count,
+            paths,
+            variants,
             rows: FxHashMap::default(),
             states: FxHashMap::default(),
-            leaves: FxHashMap::default(),
+            leaves: FxHashMap::from_iter([(Vec::new(), Jump::NO_CANDIDATES)]),
             root_leaves: Vec::new(),
             used: 0,
             budget: 0,
         };
-        let mut path_numbers = FxHashMap::default();
-        for rule in rules {
-            let count =
-                if rule.pattern.is_wide() { 1 } else { rule.pattern.variant_count() as u64 };
-            for swaps in 0..count {
-                let variant = builder.variant(rule, swaps, &mut path_numbers);
-                builder.variants.push(variant);
-            }
-        }
-        let mut words = builder.lay_out_roots(rules, goals);
-        builder.used = words.len();
-        let fitting = (builder.variants.len() + 64) * (width + 32) * 24;
-        builder.budget = budget.unwrap_or(fitting).min(MAX_TABLE_WORDS.saturating_sub(words.len()));
-        words.resize(builder.used + builder.budget, 0);
+        let roots = builder.lay_out_roots(rules, goals);
+        builder.used = roots.len();
+        builder.budget = budget.unwrap_or(fitting).min(MAX_TABLE_WORDS.saturating_sub(roots.len()));
+        // Zeroed memory costs nothing until it is touched.
+        let mut words = vec![0; builder.used + builder.budget];
+        words[..roots.len()].copy_from_slice(&roots);
         (builder, words.into_iter().map(AtomicU32::new).collect())
     }
 
-    pub fn columns(&self) -> &[u32] {
-        &self.columns
-    }
-
-    pub fn width(&self) -> usize {
-        self.width
-    }
-
-    /// The start of the table: an empty row for each goal, then the leaves to fall back on.
+    /// The start of the table: a row that stays empty, one for each [`Start`], then the leaves to
+    /// fall back on.
     fn lay_out_roots(&mut self, rules: &[Rule], goals: usize) -> Vec<u32> {
-        let mut words = vec![0; goals * self.width];
-        for goal in 0..goals {
-            let has_goal = |&variant: &u32| {
-                rules[self.variants[variant as usize].rule as usize].goal.index() == goal
+        let width = self.width;
+        let mut words = vec![0; (goals + 2) * width];
+        self.root_leaves = vec![Jump::NO_CANDIDATES; words.len()];
+        for start in (0..goals).map(|goal| Start::All(Goal(goal as u8))).chain([Start::First]) {
+            let takes_part = |&variant: &u32| {
+                let rule = &rules[self.checks(variant).rule as usize];
+                match start {
+                    Start::First => rule.goal == Goal::VALUE && !rule.is_conversion(),
+                    Start::All(goal) => rule.goal == goal,
+                }
             };
-            let survivors = (0..self.variants.len() as u32).filter(has_goal).collect();
-            let root = State { registers: vec![0], survivors };
-            for column in 0..self.width {
-                let survivors = self.filter(&root, column);
-                let leaf = self.leaves.entry(self.candidates(&survivors, &[])).or_insert_with_key(
-                    |candidates| {
-                        let leaf = Jump::leaf(words.len());
+            let root = State {
+                wants_first: matches!(start, Start::First),
+                registers: vec![ROOT],
+                survivors: (0..self.variants.len() as u32).filter(takes_part).collect(),
+            };
+            for column in 0..width {
+                let candidates = self.candidates(&self.filter(&root, column), &[]);
+                self.root_leaves[start.row(width) + column] =
+                    *self.leaves.entry(candidates).or_insert_with_key(|candidates| {
+                        let leaf = Jump::to_leaf(words.len());
                         words.extend(candidates.iter().map(|candidate| candidate.0).chain([0]));
                         leaf
-                    },
-                );
-                self.root_leaves.push(*leaf);
+                    });
             }
-            self.rows.insert(goal * self.width, (Arc::new(root), None));
+            self.rows.insert(start.row(width), (Arc::new(root), None));
         }
         words
     }
 
-    /// A wide pattern is tested at its root alone.
-    fn variant(
-        &mut self,
-        rule: &Rule,
-        swaps: u64,
-        numbers: &mut FxHashMap<(Path, Edge), Path>,
-    ) -> Variant {
-        let pattern = &rule.pattern;
-        let mut variant =
-            Variant { rule: rule.index as u32, swaps, tests: Vec::new(), is_complete: true };
-        let mut paths: Vec<Option<Path>> = Vec::new();
-        for (position, step) in pattern.steps.iter().enumerate() {
-            let edge = step.edge_in(swaps);
-            let is_readable =
-                !pattern.is_wide() && edge.slot <= MAX_SLOT && edge.index <= MAX_INDEX;
-            let path = match paths.get(step.parent) {
-                _ if !step.is_typed() || step.position.result > 0 => None,
-                None => Some(0),
-                Some(parent) => parent.filter(|_| is_readable).map(|parent| {
-                    *numbers.entry((parent, edge)).or_insert_with(|| {
-                        self.paths.push((parent, edge));
-                        self.paths.len() as Path - 1
-                    })
-                }),
-            };
-            let may_be_absent =
-                position > 0 && !step.position.rest && is_list_element(pattern, step);
-            variant.is_complete &= step.is_plain() && !pattern.is_wide();
-            variant.is_complete &= path.is_some() || !(step.is_typed() || may_be_absent);
-            variant.tests.extend(path.map(|path| (path, self.passing(step, swaps))));
-            paths.push(path);
-        }
-        variant
-    }
-
-    fn passing(&self, step: &Step, swaps: u64) -> Vec<u32> {
-        let can_swap = |class: &NodeClass| class.is_commutative() || class.is_mirrored();
-        let classes = step.classes.iter().filter(|class| swaps & step.swap == 0 || can_swap(class));
-        let mut columns: Vec<u32> = classes.map(|class| self.columns[class.number()]).collect();
-        columns.sort_unstable();
-        columns
-    }
-
-    /// The state or leaf that follows the state at `row` when it reads `column`.
+    /// What follows the state at `row` when it reads `column`.
     pub fn successor(&mut self, table: &[AtomicU32], row: usize, column: usize) -> Jump {
         let (state, fallback) = &self.rows[&row];
         let fallback = fallback.unwrap_or_else(|| self.root_leaves[row + column]);
         let survivors = self.filter(state, column);
-        let mut registers = state.registers.clone();
-        let Some((path, parent)) = self.next_test(&survivors, &registers) else {
-            return self
-                .add_leaf(table, self.candidates(&survivors, &registers))
-                .unwrap_or(fallback);
+        let mut next = State { registers: state.registers.clone(), survivors, ..**state };
+        let opening = OPENING.get(next.registers.len() - 1).filter(|_| next.wants_first);
+        let path = match opening {
+            Some(&(parent, slot)) => {
+                Some(self.paths.child(next.registers[parent], Edge { slot: slot as u32, index: 0 }))
+            }
+            None => self.next_test(&next),
         };
-        registers.push(path);
-        let state = State { registers, survivors };
-        if let Some(&known) = self.states.get(&state) {
+        let Some(path) = path else { return self.finish(table, &next).unwrap_or(fallback) };
+        next.registers.push(path);
+        if let Some(&known) = self.states.get(&next) {
             return known;
         }
-        let Some(offset) = self.reserve(self.width, state.survivors.len() + REGISTERS) else {
+        let Some(offset) = self.reserve(self.width, next.survivors.len() + STATE_RECORD) else {
             return fallback;
         };
-        let (jump, state) =
-            (Jump::state(offset, parent, self.paths[path as usize].1), Arc::new(state));
-        self.rows.insert(offset, (Arc::clone(&state), Some(fallback)));
-        self.states.insert(state, jump);
+        let (parent, edge) = self.paths.last_step(path);
+        let jump = match next.registers.iter().position(|&read| read == parent) {
+            Some(register) if opening.is_none() => Jump::to_state(offset, register, edge),
+            _ => Jump::to_row(offset),
+        };
+        let next = Arc::new(next);
+        self.rows.insert(offset, (Arc::clone(&next), Some(fallback)));
+        self.states.insert(next, jump);
         jump
     }
 
-    fn filter(&self, state: &State, column: usize) -> Vec<u32> {
-        let passes = |&variant: &u32| {
-            let mut tests = self.variants[variant as usize].tests.iter();
-            let test = tests.find(|(path, _)| Some(path) == state.registers.last());
-            test.is_none_or(|(_, columns)| columns.binary_search(&(column as u32)).is_ok())
-        };
-        state.survivors.iter().copied().filter(passes).collect()
+    fn checks(&self, variant: u32) -> &Checks {
+        &self.variants[variant as usize]
     }
 
-    /// The unread path that most survivors test, and the register of its parent.
-    fn next_test(&self, survivors: &[u32], registers: &[Path]) -> Option<(Path, usize)> {
+    fn filter(&self, state: &State, column: usize) -> Vec<u32> {
+        let path = state.registers.last().copied().unwrap_or(ROOT);
+        let mut survivors = Vec::new();
+        for &variant in &state.survivors {
+            if self.checks(variant).admits(path, column) {
+                survivors.push(variant);
+                if self.ends_search(variant, state) {
+                    break;
+                }
+            }
+        }
+        survivors
+    }
+
+    fn ends_search(&self, variant: u32, state: &State) -> bool {
+        let checks = self.checks(variant);
+        state.wants_first && !checks.is_guarded && checks.is_proven(&state.registers)
+    }
+
+    /// The path that most survivors test, among those whose parent has been read. A search for the
+    /// first match keeps to the paths of the best survivor that has any left.
+    fn next_test(&self, state: &State) -> Option<Path> {
+        let State { wants_first, registers, survivors } = state;
         if registers.len() == REGISTERS {
             return None;
         }
-        let mut votes: Vec<(Path, usize, usize)> = Vec::new();
-        for (path, _) in
-            survivors.iter().flat_map(|&variant| &self.variants[variant as usize].tests)
-        {
-            if let Some(vote) = votes.iter_mut().find(|vote| vote.0 == *path) {
-                vote.2 += 1;
-            } else if !registers.contains(path) {
-                let parent =
-                    registers.iter().position(|&read| read == self.paths[*path as usize].0);
-                votes.extend(parent.map(|parent| (*path, parent, 1)));
+        let mut votes: Vec<(Path, usize)> = Vec::new();
+        for &variant in survivors {
+            let may_propose = !wants_first || votes.is_empty();
+            for path in self.checks(variant).paths() {
+                if let Some(vote) = votes.iter_mut().find(|vote| vote.0 == path) {
+                    vote.1 += 1;
+                } else if may_propose
+                    && !registers.contains(&path)
+                    && registers.contains(&self.paths.last_step(path).0)
+                {
+                    votes.push((path, 1));
+                }
             }
         }
-        votes.into_iter().rev().max_by_key(|vote| vote.2).map(|(path, parent, _)| (path, parent))
+        votes.into_iter().rev().max_by_key(|vote| vote.1).map(|vote| vote.0)
     }
 
     /// One candidate for each rule, proven if its first surviving variant has passed every test.
     fn candidates(&self, survivors: &[u32], read: &[Path]) -> Vec<Candidate> {
         let candidates = survivors.iter().map(|&variant| {
-            let Variant { rule, swaps, tests, is_complete } = &self.variants[variant as usize];
-            let is_proven = *is_complete && tests.iter().all(|(path, _)| read.contains(path));
-            Candidate::new(*rule, is_proven.then_some(*swaps))
+            let checks = self.checks(variant);
+            Candidate::new(checks.rule, checks.is_proven(read).then_some(checks.swaps))
         });
         let mut candidates: Vec<_> = candidates.collect();
         candidates.dedup_by_key(|candidate| candidate.rule());
         candidates
     }
 
-    fn add_leaf(&mut self, table: &[AtomicU32], candidates: Vec<Candidate>) -> Option<Jump> {
+    /// The winner or the leaf of a state that has nothing left to read, if there is room.
+    fn finish(&mut self, table: &[AtomicU32], state: &State) -> Option<Jump> {
+        let candidates = self.candidates(&state.survivors, &state.registers);
+        if state.survivors.first().is_some_and(|&variant| self.ends_search(variant, state)) {
+            return Some(Jump::to_winner(candidates[0]));
+        }
         if let Some(&known) = self.leaves.get(&candidates) {
             return Some(known);
         }
@@ -310,8 +226,8 @@ impl Builder {
         for (word, candidate) in table[offset..].iter().zip(&candidates) {
             word.store(candidate.0, Ordering::Relaxed);
         }
-        self.leaves.insert(candidates, Jump::leaf(offset));
-        Some(Jump::leaf(offset))
+        self.leaves.insert(candidates, Jump::to_leaf(offset));
+        Some(Jump::to_leaf(offset))
     }
 
     /// Takes `words` of the table, and charges the budget for `records` more.
@@ -320,22 +236,4 @@ impl Builder {
         self.used += words;
         Some(self.used - words)
     }
-}
-
-fn is_list_element(pattern: &crate::rule::Pattern, step: &Step) -> bool {
-    let classes = &pattern.steps[step.parent].classes;
-    classes.iter().any(|class| class.edges()[step.edge.slot as usize].is_list())
-}
-
-/// The column of each class number, and the number of columns.
-fn columns(rules: &[Rule]) -> (Vec<u32>, usize) {
-    let (mut columns, mut width) = (Vec::new(), 1);
-    for class in rules.iter().flat_map(|rule| &rule.pattern.steps).flat_map(|step| &step.classes) {
-        columns.resize(columns.len().max(class.number() + 1), 0);
-        if columns[class.number()] == 0 {
-            columns[class.number()] = width;
-            width += 1;
-        }
-    }
-    (columns, width as usize)
 }

@@ -128,7 +128,7 @@ impl Shape {
 ///
 /// There is one for each type, so classes compare by address.
 pub struct NodeClass {
-    /// Dense among the classes that some rule names, and 0 for the rest.
+    /// Dense among the classes that some rule or tag names, and 0 for the rest.
     number: AtomicU32,
     shape: Shape,
 }

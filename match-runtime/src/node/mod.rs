@@ -2,6 +2,7 @@
 
 mod class;
 mod edges;
+mod tag;
 mod view;
 
 use std::any::Any;
@@ -9,6 +10,7 @@ use std::fmt::Debug;
 
 pub use class::{Access, Effect, Field, FieldKind, Flags, NodeClass, Shape};
 pub use edges::Edges;
+pub use tag::Tag;
 pub use view::{Kinds, NodeType, View, copied, lent};
 
 /// Marks the type that names nodes, so that a field of this type is never taken for data.

@@ -75,15 +75,10 @@ impl Step {
         graph.node(self.node_id(graph, id)?)
     }
 
-    /// Whether the class of the node decides alone if this position matches.
+    /// Whether the tag of the node decides alone if this position matches.
     pub fn is_plain(&self) -> bool {
         let Position { fields, same_as, result, .. } = self.position;
-        let is_mirrored = self.swap != 0 && self.classes.iter().any(|class| class.is_mirrored());
-        fields.is_empty()
-            && same_as.is_none()
-            && result == 0
-            && self.ends.is_empty()
-            && !is_mirrored
+        fields.is_empty() && same_as.is_none() && result == 0 && self.ends.is_empty()
     }
 }
 

@@ -39,6 +39,7 @@ impl Frugal {
     #[match_rule("(Mul _ Const{value: 0})")]
     #[match_rule("(Cmp=test Alu Const=k)", when = test.cond == Cond::Gt, cost = k.value as u32)]
     #[match_rule("(Call=call _ Const rest..)", when = rest.len() > 5 && call.x.place > 0)]
+    #[match_rule("(Add (Add (Add (Add (Add (Mul _ a) b) c) d) e) Const)")]
     fn instruction(&mut self) -> u8 {
         0
     }
