@@ -3,6 +3,8 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
+use match_runtime::{__private as internal, Backend, RuleSet};
+
 /// Runs once and gives the time that counts, so that it can leave its set-up out.
 pub type Contender<'a> = &'a mut dyn FnMut() -> Duration;
 
@@ -20,6 +22,12 @@ pub fn time<T>(work: impl FnOnce() -> T) -> Duration {
 /// The most bytes of heap that `work` holds at once. It must not call [`time`].
 pub fn peak_memory<T>(work: impl FnOnce() -> T) -> f64 {
     allocation_counter::measure(|| drop(black_box(work()))).bytes_max as f64
+}
+
+/// The rule set of `B` with no state built yet, and at most `budget` words for its states.
+pub fn fresh<B: Backend>(budget: Option<usize>) -> RuleSet<B> {
+    let built = internal::registered::<B>().and_then(|entries| internal::build(entries, budget));
+    built.expect("the benchmark's rules are sound")
 }
 
 /// The least time of each contender, in seconds. They take turns, and each round starts with the

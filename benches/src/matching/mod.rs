@@ -9,14 +9,17 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use graph_ir::{Graph, NodeId};
-use match_runtime::{__private as internal, Backend, RuleSet};
+use match_runtime::{Backend, RuleSet};
 use shapes::{Inst, Pattern};
 
 use crate::opcodes::Opcodes;
-use crate::race::{peak_memory, race, report, time};
+use crate::race::{fresh, peak_memory, race, report, time};
 use egraph::Egg;
 use function::Function;
 use list::Lists;
+
+/// With more, one pass of egg takes a minute.
+const MOST_RULES_FOR_EGG: usize = 300;
 
 /// One generated rule set, in our form and in ISLE's.
 struct Set<B: Backend> {
@@ -26,8 +29,7 @@ struct Set<B: Backend> {
     rounds: usize,
 }
 
-/// `with_others` adds the peers other than ISLE.
-pub fn run(graphs: &[Graph], with_others: bool, rounds: usize) -> Result<()> {
+pub fn run(graphs: &[Graph], with_egg: bool, rounds: usize) -> Result<()> {
     let opcodes = Opcodes::new();
     let functions: Vec<_> = graphs.iter().map(|graph| Function::new(graph, &opcodes)).collect();
     macro_rules! compare {
@@ -38,7 +40,7 @@ pub fn run(graphs: &[Graph], with_others: bool, rounds: usize) -> Result<()> {
                 isle: $isle::choose,
                 rounds,
             }
-            .compare(&functions, with_others)?
+            .compare(&functions, with_egg)?
         };
     }
     compare!(30, rules_30, isle_30);
@@ -46,12 +48,6 @@ pub fn run(graphs: &[Graph], with_others: bool, rounds: usize) -> Result<()> {
     #[cfg(feature = "large")]
     compare!(3000, rules_3000, isle_3000);
     Ok(())
-}
-
-/// The rule set of `B` with no state built yet, and at most `budget` words for its states.
-fn fresh<B: Backend>(budget: Option<usize>) -> RuleSet<B> {
-    let built = internal::registered::<B>().and_then(|entries| internal::build(entries, budget));
-    built.expect("the set was built once before")
 }
 
 fn each_node<'a>(
@@ -69,7 +65,7 @@ fn ensure_same(peer: &str, ours: &[u64], theirs: &[u64]) -> Result<()> {
 }
 
 impl<B: Backend> Set<B> {
-    fn compare(&self, functions: &[Function<'_>], with_others: bool) -> Result<()> {
+    fn compare(&self, functions: &[Function<'_>], with_egg: bool) -> Result<()> {
         let rules = RuleSet::<B>::new()?;
         let choices = self.choices(rules, functions);
         let isle = each_node(functions, |f, node| (self.isle)(&f.insts, &f.indices[node..=node]));
@@ -85,8 +81,9 @@ impl<B: Backend> Set<B> {
             race(5 * self.rounds, [&mut ours, &mut isle]),
         );
         self.report_set_up(functions, &choices, &mut isle)?;
-        if with_others {
-            self.compare_others(functions, &choices, &mut ours)?;
+        self.compare_list(functions, &choices, &mut ours)?;
+        if with_egg && self.patterns.len() <= MOST_RULES_FOR_EGG {
+            self.compare_egg(functions, &choices, &mut ours)?;
         }
         Ok(())
     }
@@ -143,7 +140,7 @@ impl<B: Backend> Set<B> {
         Ok(())
     }
 
-    fn compare_others(
+    fn compare_list(
         &self,
         functions: &[Function<'_>],
         choices: &[u64],
@@ -156,12 +153,20 @@ impl<B: Backend> Set<B> {
         let mut list =
             || time(|| functions.iter().map(|f| lists.choose(&f.plain, &f.indices)).sum::<u64>());
         report("list", &self.subject(), choices.len(), race(self.rounds, [ours, &mut list]));
+        Ok(())
+    }
 
+    fn compare_egg(
+        &self,
+        functions: &[Function<'_>],
+        choices: &[u64],
+        ours: &mut dyn FnMut() -> Duration,
+    ) -> Result<()> {
         let egg = Egg::new(&self.patterns, functions)?;
         ensure_same("egg", choices, &egg.choose())?;
         // An untimed pass of ours refills the caches that egg has just emptied.
         let mut warm = || ours().min(ours());
-        let times = race(3, [&mut warm, &mut || time(|| egg.choose())]);
+        let times = race(2, [&mut warm, &mut || time(|| egg.choose())]);
         report("egg", &self.subject(), choices.len(), times);
         Ok(())
     }
