@@ -67,14 +67,19 @@ pub fn derive_data(item: TokenStream) -> TokenStream {
 ///
 /// Each variant of the enum is the pattern name of a member. For `enum Alu { Add, Sub }` the
 /// pattern name is `Alu` and the node type is `AluNode`, whose field `kind: Alu` says which member
-/// matched. `#[node_group(fields(ty: Type))]` adds fields that all members have, for field
-/// patterns, guards and methods. A member with another path is written `Plus(other::AddNode)`.
+/// matched. A member with another path is written `Plus(other::AddNode)`.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `fields(ty: Type)` | `Clone` fields that all members have, for field patterns, guards and methods. |
 #[proc_macro_attribute]
 pub fn node_group(options: TokenStream, item: TokenStream) -> TokenStream {
     group::node_group(options.into(), item.into()).into()
 }
 
 /// Declares a backend. It goes on `impl Backend for YourType`, and adds `YourType::rules()`.
+///
+/// If the block has no `type Error`, that becomes `Infallible`.
 ///
 /// | Option | Meaning |
 /// |---|---|
@@ -100,12 +105,36 @@ pub fn match_rules(options: TokenStream, item: TokenStream) -> TokenStream {
 /// the backend. One function may carry several.
 ///
 /// The pattern comes first, with or without quotes: `#[match_rule("(Add (Mul a b) c)")]`.
-/// Parameters take its captures by name, and their types say what they receive.
+///
+/// | Pattern | Matches |
+/// |---|---|
+/// | `(Add x y)`, `(Mul=m a b)` | A node of the type `AddNode`, with a pattern for each input. `=m` captures it. |
+/// | `x`, `_` | Any value. A name used twice is the same value, and `root` is the outermost node. |
+/// | `Const`, `Load=l` | A node of that type, whatever its inputs are. |
+/// | `(Add\|Sub=op x y)` | Either type. |
+/// | `Const{value: 0..8}=k` | A node whose fields match these Rust patterns. |
+/// | `(DivRem.1 x y)` | Result 1 of a node. |
+/// | `(Call f args..)`, `(Branch c [t..] [f..])` | Input lists. |
+///
+/// Parameters take the captures by name, in any order, and their types say what they receive.
+///
+/// | Parameter | Receives |
+/// |---|---|
+/// | `x: Reg`, `at: Address` | The backend's value for the capture, or an `Operand` built from it. |
+/// | `k: &ConstNode`, `x: Handle<Id>`, `x_id: Id` | The node or its id, without lowering it. |
+/// | `args: Vec<Reg>`, `args: &[Reg]` | The elements of a list. |
+/// | `l_address: Address` | An edge of the capture `l` that the pattern does not match. |
+/// | `graph: &Graph` | The graph. |
+/// | `consumer: &LoadNode` | The node that takes this operand. |
+/// | `patch: &mut Patch<...>` | Where a rewrite adds nodes. |
+///
+/// The function returns a value, a tuple, array or `Vec` of values, an operand type, `()`, or a
+/// `Result` of one of these.
 ///
 /// | Option | Meaning |
 /// |---|---|
-/// | `when = k.value > 0` | A guard. `let` binds names that the method can take. |
-/// | `priority = 1` | A higher priority is preferred. The default is 0. |
+/// | `when = k.value > 0` | A guard, which sees `&self`, `graph` and the captures. `let` binds names that the method can take. |
+/// | `priority = 1` | A constant `i32`. Higher is preferred, by `Strategy::Cheapest` only in a tie. The default is 0. |
 /// | `cost = 2` | The cost for `Strategy::Cheapest`: a `u32`, which may depend on captures. The default is 1. |
 /// | `duplicate` | The rule may cover pure nodes that have other users, and so compute them again. |
 /// | `overrides = method` | The inherited rules of that method are removed. |

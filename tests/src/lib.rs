@@ -17,3 +17,11 @@ struct Rewriting;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/your-own-ir.md")]
 struct YourOwnIr;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/patterns.md")]
+struct Patterns;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/errors.md")]
+struct Errors;
