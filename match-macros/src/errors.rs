@@ -80,7 +80,9 @@ fn type_names(rule: &TokenStream) -> Vec<Ident> {
         let is_capital = |first: char| first.is_uppercase() && unicode_ident::is_xid_start(first);
         if word.starts_with(is_capital) && word != "Self" {
             let name = Ident::new(word, Span::call_site());
-            let starts_path = after.trim_start().starts_with("::");
+            let path = after.trim_start().strip_prefix("::");
+            // A variant, as in `None::<u8>`, would be an error in a type's place.
+            let starts_path = path.is_some_and(|rest| !rest.trim_start().starts_with('<'));
             names.push(if starts_path { name } else { node_type_ident(&name) });
         }
         rest = after.trim_start_matches(is_separator);

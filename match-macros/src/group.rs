@@ -37,6 +37,18 @@ pub fn node_group(options: TokenStream, item: TokenStream) -> TokenStream {
     if group.variants.is_empty() {
         errors.at(&group.ident, "a group needs at least one member");
     }
+    if !group.generics.params.is_empty() {
+        let generics = std::mem::take(&mut group.generics);
+        errors.at(generics, "a group cannot be generic, since its members are concrete types");
+    }
+    let own_type = node_type_ident(&group.ident);
+    let is_itself = |variant: &syn::Variant| {
+        variant.fields.is_empty() && node_type_ident(&variant.ident) == own_type
+    };
+    if let Some(variant) = group.variants.iter().find(|variant| is_itself(variant)) {
+        errors.at(variant, "a group cannot have the name of one of its members: rename the group");
+        group.variants = group.variants.into_iter().filter(|variant| !is_itself(variant)).collect();
+    }
     let members: Vec<_> =
         group.variants.iter_mut().map(|variant| member(variant, &mut errors)).collect();
     let expansion = expand(&group, &members, &fields, errors.count() == 0, &Paths::find());

@@ -8,9 +8,9 @@ use syn::{Expr, Ident, Type};
 use super::declaration::{as_node_type, constant_cost};
 use super::model::{Container, Parameter, Rule, Subject, Takes};
 use super::names::{Meaning, meaning};
+use super::references::References;
 use crate::common::{Paths, option};
-use crate::refusal::{Place, checked};
-use crate::target::{Target, at_static};
+use crate::target::Target;
 use crate::tokens::{
     backend_local, constant_names, free_names, identifier, mentions, respan, without_self,
 };
@@ -35,7 +35,7 @@ impl Body<'_> {
         let signature = self.signature();
         let emit = self.call().filter(|_| !self.keeps_bindings());
         let emit = emit.unwrap_or_else(|| quote!(#private::Err(#private::Fault::Missing)));
-        let references = self.checked_references();
+        let references = self.references().declarations();
         let fields = self.field_tests().map(|tests| {
             quote! {
                 fn fields(
@@ -97,39 +97,8 @@ impl Body<'_> {
         self.rule.parameters.iter().any(|parameter| matches!(parameter.takes, Takes::Binding(_)))
     }
 
-    /// The alias for the type of a parameter that refers to the node at `position`.
-    fn referent(&self, parameter: &Parameter, position: usize, ty: &Type) -> Ident {
-        let alias =
-            || format_ident!("{}Takes_{}", self.name, parameter.name, span = Span::call_site());
-        self.rule.own_type(position, ty).cloned().unwrap_or_else(alias)
-    }
-
-    /// Declares each referent that is not spelt like its capture's type, and checks that it fits.
-    fn checked_references(&self) -> Vec<TokenStream> {
-        let aliases = self.rule.parameters.iter().filter_map(|parameter| {
-            let Takes::Node { of: Subject::Position(position), ty } = &parameter.takes else { return None };
-            if self.rule.own_type(*position, ty).is_some() {
-                return None;
-            }
-            let (name, types) = (&parameter.name, &self.rule.types[*position]);
-            let message = match types.as_slice() {
-                [only] => format!(
-                    "`{name}` captures a node of type `{0}`: take it as `&{0}`, or take its value without `&`",
-                    only.path
-                ),
-                _ => format!(
-                    "`{name}` captures nodes of several types: name them in a `#[node_group]` and take that, or write a rule for each"
-                ),
-            };
-            let kinds = types.iter().map(|ty| as_node_type(&ty.alias, self.paths));
-            let taken = without_self(&at_static(ty), &at_static(&self.target.ty));
-            let (private, at) = (&self.paths.private, Place::of(&parameter.ty));
-            let fits = quote!(can_hold(#private::Is::<#taken>::KINDS, &[#(#kinds::KINDS),*]));
-            let checked = checked(taken, at.require(fits, &message, self.paths), self.paths);
-            let alias = self.referent(parameter, *position, ty);
-            Some(quote!(type #alias = #checked;))
-        });
-        aliases.collect()
+    fn references(&self) -> References<'_> {
+        References { rule: self.rule, name: self.name, target: self.target, paths: self.paths }
     }
 
     /// `<T as Trait<Backend, _>>`. Every use is spelt alike, so that rustc reports a wrong `T` once.
@@ -164,7 +133,8 @@ impl Body<'_> {
             Some(output) => quote!(#output::output()),
             None => quote!(#private::Output::Values(#private::Some(0))),
         };
-        let kinds = rule.consumer_type().map(|ty| as_node_type(ty, self.paths)).into_iter();
+        let kinds =
+            self.references().consumer().map(|ty| as_node_type(&ty, self.paths)).into_iter();
         let consumer = option(
             self.uses_consumer().then(|| quote!(const { &[#(#kinds::KINDS),*] })),
             self.paths,
@@ -226,10 +196,9 @@ impl Body<'_> {
             Takes::Binding(name) => quote!(#name),
             Takes::Graph => quote!(#site.graph),
             Takes::Patch => quote!(&mut #private::patch(__call)?),
-            Takes::Node { of: of @ Subject::Position(position), ty } => {
-                self.view(&site, *of, &self.referent(parameter, *position, ty))
+            Takes::Node { of, ty } => {
+                self.view(&site, *of, &self.references().alias(parameter, *of, ty))
             }
-            Takes::Node { of, ty } => self.view(&site, *of, &self.target.localize(ty)),
             Takes::Id { of, ty } => {
                 let (ty, id) = (self.target.localize(ty), id(&site, *of));
                 let (public, backend) = (&self.paths.public, self.backend);
@@ -297,8 +266,8 @@ impl Body<'_> {
             _ if rule.function.backend_name.as_ref() == Some(name) => {
                 backend_local().to_token_stream()
             }
-            Some(Meaning::Consumer) => match rule.consumer_type() {
-                Some(ty) => self.view(&site, Subject::Consumer, &self.target.localize(ty)),
+            Some(Meaning::Consumer) => match self.references().consumer() {
+                Some(ty) => self.view(&site, Subject::Consumer, &ty),
                 None => handle(Subject::Consumer),
             },
             Some(Meaning::Id(of)) => id(&site, of),

@@ -8,6 +8,7 @@ mod declaration;
 mod model;
 mod names;
 mod node_types;
+mod references;
 mod validate;
 
 pub use block::{match_rule, match_rules};

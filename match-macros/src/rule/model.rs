@@ -6,7 +6,6 @@ use syn::{Expr, Ident, Type};
 use super::attribute::Options;
 use super::node_types::NodeType;
 use crate::pattern::{Source, Table};
-use crate::tokens::tidy;
 
 /// A method or function that carries rules.
 pub struct Function {
@@ -84,18 +83,10 @@ impl Rule<'_> {
         self.function.callee.as_ref().filter(|_| is_bound)
     }
 
-    /// The alias of the type at `position`, if `ty` is spelt like that type.
-    pub fn own_type(&self, position: usize, ty: &Type) -> Option<&Ident> {
-        match self.types[position].as_slice() {
-            [only] if only.path == tidy(ty) => Some(&only.alias),
-            _ => None,
-        }
-    }
-
-    /// The type that the method asks its consumer to have.
-    pub fn consumer_type(&self) -> Option<&Type> {
+    /// The parameter that asks the consumer to have a type, with that type.
+    pub fn typed_consumer(&self) -> Option<(&Parameter, &Type)> {
         self.parameters.iter().find_map(|parameter| match &parameter.takes {
-            Takes::Node { of: Subject::Consumer, ty } => Some(ty),
+            Takes::Node { of: Subject::Consumer, ty } => Some((parameter, ty)),
             _ => None,
         })
     }

@@ -5,7 +5,7 @@
 use std::marker::PhantomData;
 
 use super::check::FieldNames;
-use crate::backend::Backend;
+use crate::backend::{Backend, Declared};
 use crate::node::{Edges, GraphId, Kinds, NodeType};
 
 /// Holds a block of checks, whose failure turns [`Pass::Type`] into rustc's error type.
@@ -45,7 +45,8 @@ impl<T: GraphId> Is<T> {
     pub const GRAPH_ID: bool = true;
 }
 
-impl<T: Backend + ?Sized> Is<T> {
+// rustc trusts an `impl Backend` that lacks its attribute, so the supertrait is asked for too.
+impl<T: Backend + Declared + ?Sized> Is<T> {
     pub const BACKEND: bool = true;
 }
 
