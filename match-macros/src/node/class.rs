@@ -87,6 +87,7 @@ pub fn statics(index: usize, declaration: &Declaration, paths: &Paths) -> TokenS
                 effect: #public::Effect::#effect,
                 results: #results,
                 view_of: #view_of,
+                family: __family,
                 flags: #private::Flags {
                     commutative: #commutative,
                     mirror: #mirror,
@@ -99,6 +100,21 @@ pub fn statics(index: usize, declaration: &Declaration, paths: &Paths) -> TokenS
         #cfgs
         static #class_ident: #public::NodeClass = #public::NodeClass::new(#shape_ident);
         #(#cfgs #checks)*
+    }
+}
+
+/// The function that each `Shape::family` of a declaration points to.
+pub fn family(declaration: &Declaration, Paths { public, .. }: &Paths) -> TokenStream {
+    let members = declaration.classes.iter().enumerate().map(|(index, class)| {
+        let (cfgs, class) = (&class.cfgs, class_ident(index));
+        quote!(#cfgs &#class)
+    });
+    quote! {
+        #[allow(dead_code)]
+        fn __family() -> &'static [&'static #public::NodeClass] {
+            static __MEMBERS: &[&#public::NodeClass] = &[#(#members),*];
+            __MEMBERS
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Data, DeriveInput, Generics, parse_quote};
 
-use super::class::{class_ident, edges_of, id_alias, statics};
+use super::class::{class_ident, edges_of, family, id_alias, statics};
 use super::model::{Class, Declaration};
 use super::views;
 use crate::common::Paths;
@@ -16,6 +16,7 @@ pub fn declaration(input: &DeriveInput, declaration: &Declaration, paths: &Paths
     let host = Host::new(input, declaration);
     let indices = 0..declaration.classes.len();
     let statics = indices.clone().map(|index| statics(index, declaration, paths));
+    let family = family(declaration, paths);
     let types = declaration.classes.iter().map(|class| views::node_type(input, class));
     let type_impls = indices.map(|index| views::node_type_impl(input, index, declaration, paths));
     let node_impl = node_impl(input, &host, declaration, paths);
@@ -28,6 +29,7 @@ pub fn declaration(input: &DeriveInput, declaration: &Declaration, paths: &Paths
         const _: () = {
             #id_alias
             #(#statics)*
+            #family
             #(#type_impls)*
             #node_impl
             #reflection

@@ -2,11 +2,13 @@
 //!
 //! The search starts from the graphs that both patterns match, and grows the nodes that their
 //! operands could cover. Each graph is then judged by a [`Contest`], so a tie that a third rule
-//! settles, or that fold safety prevents, is no finding.
+//! settles, or that fold safety prevents, is no finding. Where another user of a node would stop the
+//! third rule, that graph is tried too.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use super::contest::{Contest, Request};
+use super::contest::{Contest, Derivation, Request};
 use super::embed::{Answer, Fuel};
 use super::finding::{Detail, Finding};
 use super::grammar::{Grammar, Production};
@@ -57,6 +59,15 @@ struct Pair<'a> {
     fuel: Fuel,
 }
 
+/// Changes to a graph that could make the two rules tie.
+#[derive(Default)]
+struct Leads {
+    /// The vertices that an operand might cover, with its type.
+    operands: Vec<(usize, Goal)>,
+    /// The nodes that only a better rule needs to itself.
+    to_share: Vec<usize>,
+}
+
 impl Pair<'_> {
     fn search(&self, loser: &Sketch) -> Option<Sketch> {
         let mut queue = VecDeque::from(loser.impose(self.rules[0], ROOT, &self.fuel));
@@ -70,10 +81,10 @@ impl Pair<'_> {
             }
             sketch.make_whole();
             let mut contest = Contest::new(self.grammar, &sketch, &self.fuel);
-            let mut asked = Vec::new();
-            match self.ties(&mut contest, &sketch, &mut asked) {
+            let mut leads = Leads::default();
+            match self.ties(&mut contest, &sketch, &mut leads) {
                 Ok(true) if !contest.is_unsure && !self.fuel.is_spent() => return Some(sketch),
-                Ok(_) if queue.len() < MAX_GRAPHS => queue.extend(self.grown(&sketch, &asked)),
+                Ok(_) if queue.len() < MAX_GRAPHS => queue.extend(self.follow(&sketch, &leads)),
                 Ok(_) => {}
                 Err(split) => {
                     sketch.split(&split).into_iter().rev().for_each(|part| queue.push_front(part));
@@ -83,35 +94,48 @@ impl Pair<'_> {
         None
     }
 
-    /// Leaves in `asked` the operands that could make the two rules tie.
-    fn ties(
-        &self,
-        contest: &mut Contest,
-        sketch: &Sketch,
-        asked: &mut Vec<(usize, Goal)>,
-    ) -> Answer {
+    fn ties(&self, contest: &mut Contest, sketch: &Sketch, leads: &mut Leads) -> Answer {
         let [winner, loser] = self.rules.map(|production| production.rule);
         let request = Request::root(winner.goal, self.consumer());
-        let first = contest.try_rule(self.rules[0], request)?.map(|found| found.merit());
-        let second = contest.try_rule(self.rules[1], request)?.map(|found| found.merit());
-        *asked = std::mem::take(&mut contest.asked);
-        let (Some(merit), Some(results)) =
-            (first.filter(|_| first == second), self.results(sketch))
-        else {
+        let first = contest.try_rule(self.rules[0], request)?;
+        let second = contest.try_rule(self.rules[1], request)?;
+        let asked = std::mem::take(&mut contest.asked);
+        let tied = first.zip(second).filter(|(first, second)| first.merit() == second.merit());
+        let (Some((first, second)), Some(results)) = (tied, self.results(sketch)) else {
+            leads.operands = asked;
             return Ok(false);
         };
-        for other in self.grammar.unguarded_at(winner.goal, &sketch.vertices[ROOT].cases) {
-            let is_third = other.rule.index != winner.index && other.rule.index != loser.index;
-            if is_third
-                && other.rule.priority() >= winner.priority()
-                && other.rule.results >= results
-                && contest.try_rule(other, request)?.is_some_and(|found| found.merit() > merit)
-            {
-                asked.clear();
-                return Ok(false);
+        let mut others = self.grammar.unguarded_at(winner.goal, &sketch.vertices[ROOT].cases);
+        others.retain(|Production { rule, .. }| {
+            ![winner.index, loser.index].contains(&rule.index)
+                && rule.priority() >= winner.priority()
+                && rule.results >= results
+        });
+        for other in others {
+            match contest.try_rule(other, request)? {
+                Some(better) if better.merit() > first.merit() => {
+                    let needed = first.footprint.uncopyable().chain(second.footprint.uncopyable());
+                    let needed = Vec::from_iter(needed);
+                    leads.to_share.extend(better.footprint.uncopyable());
+                    leads.to_share.retain(|node| !needed.contains(node));
+                    return Ok(false);
+                }
+                _ if self.may_win_mirrored(other.rule, sketch, &first) => return Ok(false),
+                _ => {}
             }
         }
+        leads.operands = asked;
         Ok(effects_can_all_sink(sketch))
+    }
+
+    /// Once a node's condition is fixed, nothing tells what `other` would see in its mirror.
+    fn may_win_mirrored(&self, other: &Rule, sketch: &Sketch, tied: &Derivation) -> bool {
+        let size = if self.grammar.may_grow(other) { u32::MAX } else { other.pattern.size };
+        let swaps = |class| other.pattern.steps.iter().any(|s| s.swap != 0 && s.accepts(class));
+        let mut cases = sketch.nodes().map(|node| &sketch.vertices[node].cases[0]);
+        (other.priority(), size, Reverse(other.inheritance)) > tied.merit()
+            && cases
+                .any(|case| case.class.is_mirrored() && case.limits_fields() && swaps(case.class))
     }
 
     /// A consumer that both rules serve, if either asks for one.
@@ -131,10 +155,15 @@ impl Pair<'_> {
         (results > 0 || class.effect() != Effect::Pure).then_some(results)
     }
 
-    /// The sketch with one more operand pattern in place of a parameter.
-    fn grown(&self, sketch: &Sketch, asked: &[(usize, Goal)]) -> Vec<Sketch> {
-        let mut grown = Vec::new();
-        for &(vertex, goal) in asked {
+    /// The sketch with one more shared node, or one more operand pattern in place of a parameter.
+    fn follow(&self, sketch: &Sketch, leads: &Leads) -> Vec<Sketch> {
+        let shared = |&node: &usize| {
+            let mut sketch = sketch.clone();
+            sketch.vertices[node].has_other_user = true;
+            sketch
+        };
+        let mut grown = Vec::from_iter(leads.to_share.iter().map(shared));
+        for &(vertex, goal) in &leads.operands {
             if sketch.vertices[vertex].cases.is_empty() {
                 let producers =
                     self.grammar.unguarded_for(goal).filter(|p| !p.rule.is_conversion());

@@ -15,7 +15,7 @@ const MAX_DEPTH: u8 = 8;
 pub(super) struct Derivation {
     pub rule: &'static Rule,
     covered: u32,
-    footprint: Footprint,
+    pub footprint: Footprint,
 }
 
 impl Derivation {

@@ -1,5 +1,7 @@
 //! Finds what the rules leave out: node types that may have no rule, and operands that none builds.
 
+use rustc_hash::FxHashSet;
+
 use super::case::Case;
 use super::embed::{Fuel, Spot, any, embed, holds_throughout};
 use super::finding::{Detail, Finding};
@@ -7,6 +9,21 @@ use super::grammar::{Grammar, derivable, reachable};
 use super::sketch::Sketch;
 use crate::node::NodeClass;
 use crate::rule::{Goal, ParameterKind, Rule};
+
+/// The classes that the rules name, and the other variants of their enums.
+pub(super) fn expected_classes(rules: &[Rule]) -> Vec<&'static NodeClass> {
+    let steps = rules.iter().flat_map(|rule| &rule.pattern.steps);
+    let mut seen = FxHashSet::default();
+    let mut classes = Vec::new();
+    for &class in steps.flat_map(|step| &step.classes) {
+        if !seen.contains(&std::ptr::from_ref(class)) {
+            let family = (class.shape().family)();
+            seen.extend(family.iter().map(|&member| std::ptr::from_ref(member)));
+            classes.extend(family);
+        }
+    }
+    classes
+}
 
 /// Any fold can be refused, so only rules that cover one node count. Their field patterns and list
 /// lengths may cover the class between them.
@@ -34,12 +51,19 @@ pub(super) fn lacks_unconditional_rule(
     let is_covered = holds_throughout(Sketch::rooted_at(cases), &fuel, |sketch| {
         any(sure.iter().map(|rule| embed(rule, sketch, Spot::ROOT, &fuel, &mut |_| Ok(true))))
     });
-    let is_rooted_here =
-        |rule: &&Rule| goals.contains(&rule.goal) && rule.pattern.steps[0].classes.contains(&class);
     (!is_covered).then(|| {
+        let is_rooted_here = |rule: &&Rule| {
+            goals.contains(&rule.goal) && rule.pattern.steps[0].classes.contains(&class)
+        };
+        let names_it =
+            |rule: &&Rule| rule.pattern.steps.iter().any(|step| step.classes.contains(&class));
         let mut rules: Vec<_> = grammar.rules.iter().filter(is_rooted_here).collect();
+        let has_rule = !rules.is_empty();
+        if !has_rule {
+            rules.extend(grammar.rules.iter().filter(names_it));
+        }
         rules.sort_by_key(|rule| (rule.pattern.size, rule.rank));
-        Finding { detail: Detail::NoUnconditionalRule(class), rules }
+        Finding { detail: Detail::NoUnconditionalRule { class, has_rule }, rules }
     })
 }
 

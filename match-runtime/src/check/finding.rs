@@ -13,10 +13,12 @@ const MAX_LISTED: usize = 8;
 #[non_exhaustive]
 pub enum FindingKind {
     /// The first rule never fires, because one of the others is preferred wherever it applies.
+    /// Methods are not looked into, so a rewrite that declines by returning its root still shadows.
     Shadowed,
     /// Source order alone makes the first rule win over the second on some graph.
     Ambiguous,
-    /// Some nodes of a type may have no rule. The rules are those that lower the type at times.
+    /// Some nodes of a type may have no rule. The rules are those that lower the type at times, or
+    /// if there are none, those that fold it.
     NoUnconditionalRule,
     /// Nothing can build an operand type. The rules are those that take it.
     UnproducedOperand,
@@ -33,7 +35,7 @@ pub struct Finding {
 pub(super) enum Detail {
     Shadowed,
     Ambiguous { witness: String },
-    NoUnconditionalRule(&'static NodeClass),
+    NoUnconditionalRule { class: &'static NodeClass, has_rule: bool },
     UnproducedOperand(&'static str),
 }
 
@@ -43,7 +45,7 @@ impl Finding {
         match self.detail {
             Detail::Shadowed => FindingKind::Shadowed,
             Detail::Ambiguous { .. } => FindingKind::Ambiguous,
-            Detail::NoUnconditionalRule(_) => FindingKind::NoUnconditionalRule,
+            Detail::NoUnconditionalRule { .. } => FindingKind::NoUnconditionalRule,
             Detail::UnproducedOperand(_) => FindingKind::UnproducedOperand,
         }
     }
@@ -60,7 +62,7 @@ impl Finding {
 
     /// The node type that has no unconditional rule.
     pub fn class(&self) -> Option<&'static NodeClass> {
-        if let Detail::NoUnconditionalRule(class) = self.detail { Some(class) } else { None }
+        if let Detail::NoUnconditionalRule { class, .. } = self.detail { Some(class) } else { None }
     }
 
     /// The name of the operand type that nothing builds.
@@ -69,16 +71,16 @@ impl Finding {
     }
 
     fn headline(&self) -> String {
-        match (&self.detail, self.rules.as_slice()) {
-            (Detail::Shadowed, _) => format!("`{}` can never fire", self.rules[0].method()),
-            (Detail::Ambiguous { witness }, _) => {
+        match &self.detail {
+            Detail::Shadowed => format!("`{}` can never fire", self.rules[0].method()),
+            Detail::Ambiguous { witness } => {
                 format!("source order alone chooses between two rules that match {witness}")
             }
-            (Detail::NoUnconditionalRule(class), []) => format!("`{}` has no rule", class.name()),
-            (Detail::NoUnconditionalRule(class), _) => {
-                format!("`{}` has no unconditional rule", class.name())
+            Detail::NoUnconditionalRule { class, has_rule } => {
+                let lack = if *has_rule { "unconditional rule" } else { "rule of its own" };
+                format!("`{}` has no {lack}", class.name())
             }
-            (Detail::UnproducedOperand(name), _) => {
+            Detail::UnproducedOperand(name) => {
                 format!("nothing produces the operand type `{name}`")
             }
         }
@@ -89,7 +91,8 @@ impl Finding {
         match self.detail {
             Detail::Shadowed => ["the rule", "shadowed by"],
             Detail::Ambiguous { .. } => ["chosen", "passed over"],
-            Detail::NoUnconditionalRule(_) => ["may not apply"; 2],
+            Detail::NoUnconditionalRule { has_rule: true, .. } => ["may not apply"; 2],
+            Detail::NoUnconditionalRule { .. } => ["only folded by"; 2],
             Detail::UnproducedOperand(_) => ["taken by"; 2],
         }
     }
@@ -102,9 +105,9 @@ impl Finding {
             Detail::Ambiguous { .. } => "give one a higher `priority`, add a rule for this graph, \
                                          or mark either `allow(ambiguous)`"
                 .to_owned(),
-            Detail::NoUnconditionalRule(class) => format!(
+            Detail::NoUnconditionalRule { class, .. } => format!(
                 "add an unguarded rule that covers this node alone and returns all its results; \
-                 if no case is left out, call `.allow_partial::<{}Node>()` on the findings",
+                 if no graph needs one, call `.allow_partial::<{}Node>()` on the findings",
                 class.name()
             ),
             Detail::UnproducedOperand(name) => {

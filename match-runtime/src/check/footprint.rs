@@ -75,7 +75,8 @@ impl Footprint {
     pub fn absorbs(&self, sketch: &Sketch, vertex: usize) -> bool {
         let runs = self.coverings.iter().filter(|c| c.runs && c.spot.vertex == Some(vertex));
         let is_pure = sketch.vertices[vertex].classes().all(|class| class.effect() == Effect::Pure);
-        sketch.uses(vertex).all(|via| self.follows(Some(via)))
+        !sketch.vertices[vertex].has_other_user
+            && sketch.uses(vertex).all(|via| self.follows(Some(via)))
             && self.takes.iter().all(|take| take.spot.vertex != Some(vertex))
             && (is_pure || runs.count() == 1)
     }

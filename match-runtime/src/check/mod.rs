@@ -38,8 +38,8 @@ use grammar::Grammar;
 pub struct Findings {
     findings: Vec<Finding>,
     rules: &'static [Rule],
-    /// The classes that are judged or allowed, or `None` if no class needs a rule.
-    settled: Option<Vec<&'static NodeClass>>,
+    /// The classes that are judged or allowed.
+    settled: Vec<&'static NodeClass>,
 }
 
 impl Findings {
@@ -62,15 +62,16 @@ impl Findings {
         );
         findings.extend(coverage::unproduced_operands(&grammar));
 
-        let rewrites = rules.iter().any(|rule| rule.signature.takes_patch);
-        let settled = (!has_fallback && !rewrites).then(Vec::new);
-        let named =
-            rules.iter().flat_map(|rule| &rule.pattern.steps).flat_map(|step| &step.classes);
-        Self { findings, rules, settled }.judge(&grammar, named.copied())
+        let findings = Self { findings, rules, settled: Vec::new() };
+        if has_fallback || rules.iter().any(|rule| rule.signature.takes_patch) {
+            return findings;
+        }
+        findings.judge(&grammar, coverage::expected_classes(rules))
     }
 
-    /// Also demands an unconditional rule for each of `classes`, whether or not a pattern names it.
+    /// Also demands an unconditional rule for each of `classes`, even where there is a fallback.
     ///
+    /// Without this, those are judged that a pattern names, with the other variants of their enums.
     /// [`NodeType::classes`] lists those of a group, and
     /// [`Schema::all`](crate::reflect::Schema::all) all that are linked.
     pub fn with_classes(self, classes: impl IntoIterator<Item = &'static NodeClass>) -> Self {
@@ -84,9 +85,13 @@ impl Findings {
     pub fn allow_partial<T: NodeType>(mut self) -> Self {
         self.findings
             .retain(|finding| !finding.class().is_some_and(|class| T::KINDS.contains(class)));
-        if let Some(settled) = &mut self.settled {
-            settled.extend(T::classes());
-        }
+        self.settled.extend(T::classes());
+        self
+    }
+
+    /// Drops the findings that are intended, such as one about a rule of another crate.
+    pub fn allow(mut self, mut is_intended: impl FnMut(&Finding) -> bool) -> Self {
+        self.findings.retain(|finding| !is_intended(finding));
         self
     }
 
@@ -110,10 +115,9 @@ impl Findings {
         grammar: &Grammar,
         classes: impl IntoIterator<Item = &'static NodeClass>,
     ) -> Self {
-        let Some(settled) = &mut self.settled else { return self };
         for class in classes {
-            if !settled.contains(&class) {
-                settled.push(class);
+            if !self.settled.contains(&class) {
+                self.settled.push(class);
                 self.findings.extend(coverage::lacks_unconditional_rule(grammar, class));
             }
         }

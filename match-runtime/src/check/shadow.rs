@@ -144,10 +144,6 @@ impl Claim<'_> {
         if covers_unshareable && self.rule.declaration.duplicate && !rival.declaration.duplicate {
             return false;
         }
-        // An operand is judged with its consumer, which bans a node for all rules alike.
-        if is_operand {
-            return true;
-        }
         let vertices = &self.sketch.vertices;
         let operands_may_share = |vertex: usize| {
             vertices[vertex]

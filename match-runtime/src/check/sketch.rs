@@ -15,6 +15,8 @@ pub(super) struct Vertex {
     /// Which result of the node it is.
     pub result: u8,
     pub inputs: Vec<(Edge, usize)>,
+    /// Whether something outside the sketch is known to use it.
+    pub has_other_user: bool,
     /// The vertex that it has turned out to be.
     pub merged_into: Option<usize>,
 }

@@ -115,7 +115,7 @@ impl Values {
         if !self.is_open {
             return Some((*first).to_owned());
         }
-        Some(format!("not {}", Vec::from_iter(self.words.iter().copied()).join(" | ")))
+        Some(format!("not ({})", Vec::from_iter(self.words.iter().copied()).join(" | ")))
     }
 }
 

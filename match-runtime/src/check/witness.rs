@@ -8,7 +8,10 @@ use crate::rule::Edge;
 
 impl fmt::Display for Sketch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&Printer { sketch: self, named: Vec::new() }.value(ROOT))
+        let mut printer = Printer { sketch: self, named: Vec::new() };
+        f.write_str(&printer.value(ROOT))?;
+        let mut shared = self.nodes().filter(|&node| self.vertices[node].has_other_user);
+        shared.try_for_each(|node| write!(f, ", with another user of {}", printer.name(node)))
     }
 }
 
@@ -36,7 +39,7 @@ impl Printer<'_> {
         if known.result > 0 {
             text += &format!(".{}", known.result);
         }
-        if self.sketch.uses(vertex).count() > 1 {
+        if known.has_other_user || self.sketch.uses(vertex).count() > 1 {
             text += &format!("={}", self.name(vertex));
         }
         for (slot, field) in (0..).zip(case.class.inputs()) {

@@ -116,6 +116,8 @@ pub struct Shape {
     pub results: Option<usize>,
     pub view_of: Option<usize>,
     pub flags: Flags,
+    /// The classes of the same declaration: a struct's own, or those of an enum's variants.
+    pub family: fn() -> &'static [&'static NodeClass],
 }
 
 impl Shape {

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use match_runtime::__private::{Declaration, Declared, Entry, build, registered};
-use match_runtime::{FindingKind, RuleSet};
+use match_runtime::{FindingKind, NodeType, RuleSet, Strategy};
 
 use crate::ir::*;
 
@@ -18,7 +18,7 @@ partial_backend! { Pool;
     plain_left(x: Reg) -> Reg = ("(Alu Const x)");
     plain_zero(x: Reg) -> Reg = ("(Add x Const{value: 0})");
     plain_positive(x: Reg) -> Reg = ("(Alu x Const{value: 1..})");
-    plain_low(x: Reg) -> Reg = ("(Alu x Const{value: i64::MIN..=1})");
+    plain_low(x: Reg) -> Reg = ("(Alu x Const{value: ..=1})");
     plain_constants() -> Reg = ("(Add Const Const{value: 1 | 2})");
     plain_madd(a: Reg, b: Reg, c: Reg) -> Reg = ("(Add (Mul a b) c)");
     plain_msub(a: Reg, b: Reg, c: Reg) -> Reg = ("(Alu c (Mul a b))");
@@ -53,6 +53,8 @@ partial_backend! { Pool;
     operand_base(x: Reg) -> Address = ("x");
     operand_index(a: Reg, b: Reg) -> Address = ("(Mul a b)");
     operand_scale(a: Reg) -> Address = ("(Mul a Const)");
+    operand_load_times() -> Address = ("(Mul Load _)");
+    operand_load_squared() -> Address = ("(Mul Load=l l)");
     operand_for_add(consumer: &AddNode) -> Address = ("Mul|Const");
     compare(x: Reg, y: Reg) -> Reg = ("(Cmp x y)");
     compare_right(x: Reg) -> Reg = ("(Cmp x Const)");
@@ -69,12 +71,13 @@ struct Drawn {
     entry: &'static Entry<<Pool as Declared>::Body>,
     priority: i32,
     duplicate: bool,
+    cost: Option<u32>,
     line: u32,
 }
 
 fn rule_set(drawn: &[Drawn]) -> RuleSet<Pool> {
-    let entries = drawn.iter().map(|&Drawn { entry, priority, duplicate, line }| {
-        let declaration = Declaration { priority, duplicate, line, ..*entry.declaration };
+    let entries = drawn.iter().map(|&Drawn { entry, priority, duplicate, cost, line }| {
+        let declaration = Declaration { priority, duplicate, cost, line, ..*entry.declaration };
         Entry { declaration: Box::leak(Box::new(declaration)), ..*entry }
     });
     build(entries.collect(), None).unwrap()
@@ -94,7 +97,11 @@ fn input(graph: &mut Graph, shape: usize, other: Id) -> Id {
         12 => Op::Neg(other),
         13 => Op::Neg(0),
         14 | 15 => Op::Load { at: 0, signed: shape == 14 },
-        _ => Op::Load { at: graph.push(Op::Mul(0, 1)), signed: true },
+        16 => Op::Load { at: graph.push(Op::Mul(0, 1)), signed: true },
+        _ => {
+            let load = graph.push(Op::Load { at: 0, signed: true });
+            Op::Mul(load, load)
+        }
     };
     graph.push(op)
 }
@@ -102,7 +109,7 @@ fn input(graph: &mut Graph, shape: usize, other: Id) -> Id {
 /// Each root over each pair of inputs, each of which may also be an output.
 fn graphs(roots: &[fn(Id, Id) -> Op]) -> Vec<Graph> {
     let mut graphs = Vec::new();
-    for (first, second) in (0..17).flat_map(|first| (0..17).map(move |second| (first, second))) {
+    for (first, second) in (0..18).flat_map(|first| (0..18).map(move |second| (first, second))) {
         let mut graph = Graph::default();
         let x = input(&mut graph, first, 0);
         let y = input(&mut graph, second, x);
@@ -148,6 +155,23 @@ fn method(rule: &Drawn) -> &'static str {
     rule.entry.declaration.method
 }
 
+fn draw(sets: u64, is_in_pool: fn(&str) -> bool) -> impl Iterator<Item = Vec<Drawn>> {
+    let mut pool = Vec::from_iter(&*registered::<Pool>().unwrap().leak());
+    pool.retain(|entry| is_in_pool(entry.declaration.method));
+    (0..sets).map(move |seed| {
+        let mut random = fastrand::Rng::with_seed(seed);
+        random.shuffle(&mut pool);
+        let drawn = (1..=random.u32(3..7)).zip(&pool).map(|(line, &entry)| Drawn {
+            entry,
+            priority: i32::from(random.u8(..4) == 0),
+            duplicate: random.u8(..4) == 0,
+            cost: Some(random.u32(1..3)),
+            line,
+        });
+        drawn.collect()
+    })
+}
+
 /// Checks `sets` rule sets, and returns how many rules were shadowed and how many ambiguous.
 fn compare(
     sets: u64,
@@ -155,19 +179,8 @@ fn compare(
     is_in_pool: fn(&str) -> bool,
     is_complete: bool,
 ) -> [u32; 2] {
-    let mut pool = Vec::from_iter(&*registered::<Pool>().unwrap().leak());
-    pool.retain(|entry| is_in_pool(entry.declaration.method));
     let mut counts = [0; 2];
-    for seed in 0..sets {
-        let mut random = fastrand::Rng::with_seed(seed);
-        random.shuffle(&mut pool);
-        let drawn = (1..=random.u32(3..7)).zip(&pool).map(|(line, &entry)| Drawn {
-            entry,
-            priority: i32::from(random.u8(..4) == 0),
-            duplicate: random.u8(..4) == 0,
-            line,
-        });
-        let drawn: Vec<_> = drawn.collect();
+    for (seed, drawn) in draw(sets, is_in_pool).enumerate() {
         let (rules, fired) = (rule_set(&drawn), fired(&drawn, graphs));
         let findings = rules.check();
         for name in drawn.iter().map(method) {
@@ -225,6 +238,41 @@ fn findings_on_mirrored_nodes_are_true() {
         |x, y| Op::Cmp { cond: Cond::Greater, x, y },
         |x, y| Op::Cmp { cond: Cond::Carry, x, y },
     ]);
-    let counts = compare(sets(6), &graphs, |name| name.starts_with("compare"), false);
+    let counts = compare(sets(24), &graphs, |name| name.starts_with("compare"), false);
+    assert!(counts.iter().all(|&count| count >= 3), "{counts:?}");
+}
+
+#[test]
+fn no_rule_that_is_called_shadowed_is_in_a_cheapest_cover() {
+    let (graphs, mut count) = (graphs(&[Op::Add, Op::Sub]), 0);
+    for drawn in draw(sets(120), |name| !name.starts_with("compare")) {
+        let rules = rule_set(&drawn).with_strategy(Strategy::Cheapest);
+        let findings = rules.check().allow(|finding| finding.kind() != FindingKind::Shadowed);
+        for finding in &findings {
+            for graph in &graphs {
+                let cover = rules.select(graph, &Pool).unwrap();
+                let fires =
+                    cover.matches().any(|found| std::ptr::eq(found.rule(), finding.rules()[0]));
+                assert!(!fires, "{finding}\n{rules}\n{graph:?}");
+            }
+        }
+        count += findings.len();
+    }
+    assert!(count >= 3, "{count}");
+}
+
+#[test]
+fn a_type_lacks_an_unconditional_rule_exactly_if_some_graph_needs_the_fallback() {
+    let (graphs, mut counts) = (graphs(&[Op::Sub]), [0; 2]);
+    for drawn in draw(sets(40), |name| !name.starts_with("compare")) {
+        let rules = rule_set(&drawn);
+        let findings = rules.check().with_classes(SubNode::classes());
+        let is_reported = findings.iter().any(|finding| finding.class().is_some());
+        let falls_back = graphs.iter().any(|graph| {
+            rules.select(graph, &Pool).unwrap().fallbacks().any(|node| node == graph.outputs[0])
+        });
+        assert_eq!(is_reported, falls_back, "{rules}\n{findings}");
+        counts[usize::from(is_reported)] += 1;
+    }
     assert!(counts.iter().all(|&count| count >= 3), "{counts:?}");
 }

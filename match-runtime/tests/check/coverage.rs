@@ -17,23 +17,38 @@ backend! { Partial {}
 
 #[test]
 fn folds_guards_names_operands_and_results_are_conditions() {
-    let classes = ["Add", "Cmp", "Const", "DivRem", "Load", "Mul", "Neg", "Sub"];
+    let classes =
+        ["Add", "Call", "Cmp", "Const", "DivRem", "Load", "Mul", "Neg", "Return", "Store", "Sub"];
     let findings = Partial::rules().unwrap().check();
     assert_eq!(summary(&findings), classes.map(|class| format!("partial {class}")));
     let text = findings.to_string();
-    assert!(text.contains("`Mul` has no rule\n"), "{text}");
+    assert!(text.contains("`Mul` has no rule of its own\n  only folded by: `madd`"), "{text}");
+    assert!(text.contains("`Store` has no rule of its own\n  help:"), "{text}");
     assert!(text.contains("`Const` has no unconditional rule\n  may not apply: `small`"), "{text}");
 }
 
 #[test]
-fn types_and_groups_can_be_allowed_and_more_can_be_demanded() {
+fn types_groups_and_any_other_findings_can_be_allowed() {
     let findings = (Partial::rules().unwrap().check())
         .allow_partial::<AluNode>()
         .allow_partial::<CmpNode>()
-        .allow_partial::<CallNode>()
-        .with_classes([StoreNode::classes(), CallNode::classes(), MulNode::classes()].concat());
-    let classes = ["Const", "DivRem", "Load", "Mul", "Neg", "Store"];
+        .allow(|finding| finding.rules().is_empty());
+    let classes = ["Const", "DivRem", "Load", "Mul", "Neg"];
     assert_eq!(summary(&findings), classes.map(|class| format!("partial {class}")));
+}
+
+#[test]
+fn a_backend_with_a_fallback_can_demand_rules_for_some_types() {
+    partial_backend! { Target;
+        add() -> Reg = ("(Add x y)");
+    }
+    let findings = Target::rules().unwrap().check();
+    assert!(findings.is_empty(), "{findings}");
+    let classes = [AluNode::classes(), SubNode::classes(), NegNode::classes()].concat();
+    assert_eq!(
+        summary(&findings.allow_partial::<NegNode>().with_classes(classes)),
+        ["partial Sub"]
+    );
 }
 
 #[test]
@@ -50,8 +65,8 @@ fn rules_may_cover_a_type_between_them_or_through_a_conversion() {
         lea(x: Address) -> Reg = ("x");
     }
     let findings = Target::rules().unwrap().check();
-    assert!(findings.is_empty(), "{findings}");
-    assert_eq!(summary(&findings.with_classes(NegNode::classes())), ["partial Neg"]);
+    let unnamed = ["Call", "Cmp", "DivRem", "Mul", "Neg", "Store", "Sub"];
+    assert_eq!(summary(&findings), unnamed.map(|class| format!("partial {class}")));
 }
 
 #[test]

@@ -128,6 +128,19 @@ finds! { a_third_rule_may_leave_a_tie: ["left or right on (Sub Const{value: 1} C
     zero() -> Reg = ("(Sub Const{value: i64::MIN..=0} Const)");
 }
 
+finds! { a_third_rule_that_sharing_stops_leaves_a_tie:
+    ["immediate or madd on (Add (Mul=a b c) Const), with another user of a"]
+    immediate() -> Reg = ("(Add x Const)");
+    madd() -> Reg = ("(Add (Mul a b) c)", duplicate);
+    both() -> Reg = ("(Add (Mul a b) Const)");
+}
+
+finds! { a_third_rule_may_settle_a_tie_in_the_mirror: []
+    left() -> Reg = ("(Cmp{cond: Cond::Greater} Const x)");
+    right() -> Reg = ("(Cmp{cond: Cond::Greater} x Const)");
+    less() -> Reg = ("(Cmp{cond: Cond::Less} x y)", priority = 1);
+}
+
 finds! { disjoint_fields_and_guards_do_not_tie: []
     signed() -> Reg = ("Load{signed: true}");
     unsigned() -> Reg = ("Load{signed: false}");
