@@ -1,5 +1,7 @@
 //! A generated set as `#[match_rule]` methods. The package's name gives its size.
 
+#![allow(clippy::too_many_arguments, reason = "a method takes every capture")]
+
 use graph_ir::nodes::*;
 use graph_ir::{Graph, NodeId};
 use match_runtime::{Backend, RuleSet, match_backend, match_rule, match_rules};
