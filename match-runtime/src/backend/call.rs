@@ -98,8 +98,11 @@ impl<'a, 'g, I: Ir, V> Call<'a, 'g, I, V> {
             return &[];
         };
         let def = self.site.def(*position);
-        let class = self.program.at(self.program.place(def)).class as usize;
-        let slot = slots.iter().find(|(owner, _)| owner.number() == class);
+        let class = || self.program.at(self.program.place(def)).class as usize;
+        let slot = match &slots[..] {
+            [only] => Some(only),
+            _ => slots.iter().find(|(owner, _)| owner.number() == class()),
+        };
         slot.map_or(&[], |&(_, slot)| self.program.field(def, slot, *start))
     }
 }

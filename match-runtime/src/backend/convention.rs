@@ -51,6 +51,9 @@ pub trait Param<B: Backend + ?Sized, Marker>: Sized {
 
     fn all(call: &mut CallOf<'_, '_, B>, parameter: usize) -> Result<Vec<Self>, Missing> {
         let links = call.links(parameter);
+        if links.is_empty() {
+            return Ok(Vec::new());
+        }
         let mut all = Vec::with_capacity(links.len());
         for link in links {
             all.push(Self::of(call, link.def)?);

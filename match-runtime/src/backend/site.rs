@@ -67,10 +67,13 @@ impl<'a, 'g, I: Ir> Site<'a, 'g, I> {
         id_of(self.ids, self.further, self.def(position))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn node(&self, position: usize) -> Result<I::Node<'g>, Missing> {
-        let id = self.id(position);
-        self.graph.node(id).or_else(|| node_of_result(self.graph, id)).ok_or(Missing)
+        let mut id = self.id(position);
+        if self.rule.names_results {
+            id = producer(self.graph, id);
+        }
+        self.graph.node(id).ok_or(Missing)
     }
 
     #[inline]
@@ -99,8 +102,8 @@ impl<'a, 'g, I: Ir> Site<'a, 'g, I> {
 }
 
 #[cold]
-fn node_of_result<I: Ir>(graph: &I, id: I::Id) -> Option<I::Node<'_>> {
-    graph.node(graph.result_of(id)?.0)
+fn producer<I: Ir>(graph: &I, id: I::Id) -> I::Id {
+    graph.result_of(id).map_or(id, |(node, _)| node)
 }
 
 impl<I: Ir> fmt::Debug for Site<'_, '_, I> {

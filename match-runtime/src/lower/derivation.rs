@@ -93,8 +93,8 @@ pub(super) struct Forest {
     pub inputs: Vec<(Input<Spot>, Option<Derivation>)>,
     /// Without this, operands that nest would be derived exponentially often.
     pub memo: FxHashMap<MemoKey, (Spot, Option<Derivation>)>,
-    /// Nodes that the variant being tried has been found unable to cover.
-    pub banned: FxHashMap<Place, Hazard>,
+    /// Each node that a rule, by its index, may not cover within the variant being tried.
+    pub banned: FxHashMap<(Place, usize), Hazard>,
     pub fits: FitMemo,
     /// The values of a match whose guard or cost is running.
     pub defs: Vec<Def>,
@@ -136,8 +136,8 @@ impl Forest {
         footprint.clear();
         self.trace(program, derivation, &mut footprint);
         let before = self.banned.len();
-        footprint.judge(program, root, |place, hazard| {
-            self.banned.insert(place, hazard);
+        footprint.judge(program, root, |covering, hazard| {
+            self.banned.insert((covering.place, covering.rule), hazard);
         });
         self.footprint = footprint;
         self.banned.len() > before
@@ -154,7 +154,14 @@ impl Forest {
         let place_at = |position: usize| self.standings[derivation.ids as usize + position].place;
         let cover = |footprint: &mut Footprint, place, (parent, edge), rule: &Rule, runs| {
             let can_copy = can_copy(program.at(place), rule.declaration.duplicate);
-            footprint.coverings.push(Covering { place, parent, edge, can_copy, runs });
+            footprint.coverings.push(Covering {
+                place,
+                parent,
+                edge,
+                rule: rule.index,
+                can_copy,
+                runs,
+            });
         };
         let edge_to = |position: usize| {
             let step = &rule.pattern.steps[position];

@@ -36,7 +36,7 @@ impl Plan {
     /// The window of the next step, in which the tree works so that nothing need be copied.
     #[inline]
     pub fn next_window(&mut self) -> &mut Window {
-        if self.windows.len() < self.filled + WINDOW {
+        if self.windows.len().saturating_sub(self.filled) < WINDOW {
             self.windows.resize(self.filled + 4 * WINDOW, 0);
         }
         self.windows[self.filled..].first_chunk_mut().expect("it has just been made long enough")

@@ -267,7 +267,7 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, '_, 'g, B> {
             let facts = self.scene.program.at(place);
             let can_copy = safety::can_copy(facts, rule.declaration.duplicate);
             let standing = self
-                .admit(parent, place, can_copy)
+                .admit(rule, parent, place, can_copy)
                 .map_err(|hazard| Refusal::Fold(place, hazard))?;
             derivation.is_unsure |= standing.fate == Fate::Unsure && !can_copy;
             if self.strategy == Strategy::Cheapest && facts.effect != Effect::Pure && !step.is_echo
@@ -280,12 +280,18 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, '_, 'g, B> {
     }
 
     #[inline]
-    fn admit(&self, parent: Standing, place: Place, can_copy: bool) -> Result<Standing, Hazard> {
+    fn admit(
+        &self,
+        rule: &Rule,
+        parent: Standing,
+        place: Place,
+        can_copy: bool,
+    ) -> Result<Standing, Hazard> {
         if self.strategy == Strategy::SingleNode {
             return Err(Hazard::FoldingIsOff);
         }
         if !self.forest.banned.is_empty() && !can_copy {
-            self.forest.banned.get(&place).map_or(Ok(()), |&hazard| Err(hazard))?;
+            self.forest.banned.get(&(place, rule.index)).map_or(Ok(()), |&hazard| Err(hazard))?;
         }
         safety::admit(self.scene.program, self.scene.root, parent, place, can_copy)
     }

@@ -46,7 +46,9 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Sweep<'a, 'g, B> {
                 continue;
             }
             let Workspace { program, tree, plan, .. } = &mut *self.workspace;
-            self.bindings.clear();
+            if !self.bindings.is_empty() {
+                self.bindings.clear();
+            }
             let walked = (uses_tree && program.at(place).needed <= 1).then(|| {
                 let window = plan.next_window();
                 tree.walk(&self.inspector, program, (place, folds), window, &mut self.bindings)
@@ -105,6 +107,11 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Sweep<'a, 'g, B> {
         plan.steps.push(Step { root, recipe: id, results, window: plan.filled });
         let window = &plan.windows[plan.filled..];
         recipe.needs.iter().for_each(|&name| program.need(window[name as usize]));
+        plan.cost += recipe.cost;
+        plan.filled += recipe.window as usize;
+        if recipe.duties.is_empty() {
+            return;
+        }
         for &duty in &book.duties[recipe.duties.start as usize..recipe.duties.end as usize] {
             match duty {
                 Duty::Keep(index) => self.kept.extend(self.bindings[index as usize].take()),
@@ -122,8 +129,6 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Sweep<'a, 'g, B> {
                 }
             }
         }
-        plan.cost += recipe.cost;
-        plan.filled += recipe.window as usize;
     }
 
     /// The best derivation at `root`, which is not chosen.

@@ -21,10 +21,10 @@ pub(super) type Window = [Def; WINDOW];
 /// Names the first edges of a node from `at` on. `links` has [`INPUTS`] spare entries at its end.
 #[inline]
 pub(super) fn open(window: &mut Window, at: Name, links: &[Link], node: &Facts) {
-    let inputs = &links[node.links.0 as usize..][..INPUTS];
-    for (def, link) in window[usize::from(at)..][..INPUTS].iter_mut().zip(inputs) {
-        *def = link.def;
-    }
+    let first = node.links.0 as usize;
+    let inputs = &links[first..first + INPUTS];
+    let defs: [Def; INPUTS] = std::array::from_fn(|index| inputs[index].def);
+    window[usize::from(at)..][..INPUTS].copy_from_slice(&defs);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -90,22 +90,19 @@ impl Tree {
         open(window, 1, &program.links, facts);
         let mut at = self.start(facts, folds);
         loop {
-            at = match self.entries[at] {
-                Entry::Look { name, fresh, row } => {
-                    let def = window[usize::from(name)];
-                    let sight = program.facts.get(def as usize).map_or(Sight::HIDDEN, |facts| {
-                        open(window, fresh, &program.links, facts);
-                        sights.of(facts, def, from)
-                    });
-                    (row + sight.0) as usize
-                }
-                Entry::Check(index) => {
-                    let check = &self.checks[index as usize];
-                    (check.row + self.answer(check, inspector, program, window, bindings)) as usize
-                }
-                Entry::Follow(recipe) => return Ok(recipe),
-                Entry::Unknown => return Err(Gap(at)),
-            };
+            let entry = self.entries[at];
+            if let Entry::Look { name, fresh, row } = entry {
+                let def = window[usize::from(name)];
+                let sight = program.facts.get(def as usize).map_or(Sight::HIDDEN, |facts| {
+                    open(window, fresh, &program.links, facts);
+                    sights.of(facts, def, from)
+                });
+                at = (row + sight.0) as usize;
+            } else if let Entry::Follow(recipe) = entry {
+                return Ok(recipe);
+            } else {
+                at = self.check(at, inspector, program, window, bindings).ok_or(Gap(at))?;
+            }
         }
     }
 
@@ -113,6 +110,21 @@ impl Tree {
     fn start(&self, root: &Facts, folds: bool) -> usize {
         let class = if (root.class as usize) < self.classes { root.class as usize } else { 0 };
         4 * class + 2 * root.needed as usize + usize::from(folds)
+    }
+
+    /// The entry that follows the check at `at`, unless that is a gap.
+    #[inline(never)]
+    fn check<'g, B: Backend + ?Sized + 'g>(
+        &self,
+        at: usize,
+        inspector: &Inspector<'_, 'g, B>,
+        program: &Program<IdOf<B>>,
+        window: &mut Window,
+        bindings: &mut Vec<Option<Kept<'g, B>>>,
+    ) -> Option<usize> {
+        let Entry::Check(index) = self.entries[at] else { return None };
+        let check = &self.checks[index as usize];
+        Some((check.row + self.answer(check, inspector, program, window, bindings)) as usize)
     }
 
     #[inline]

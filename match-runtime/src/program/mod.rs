@@ -35,12 +35,12 @@ pub(crate) struct Further<Id> {
 /// The id of `def`, from the two lists of a program.
 #[inline]
 pub(crate) fn id_of<Id: Copy>(order: &[Id], further: &[Further<Id>], def: Def) -> Id {
-    order.get(def as usize).copied().unwrap_or_else(|| further_id(further, def))
+    order.get(def as usize).copied().unwrap_or_else(|| further_of(further, def).id)
 }
 
 #[cold]
-fn further_id<Id: Copy>(further: &[Further<Id>], def: Def) -> Id {
-    further[(def - FURTHER) as usize].id
+fn further_of<Id>(further: &[Further<Id>], def: Def) -> &Further<Id> {
+    &further[(def - FURTHER) as usize]
 }
 
 /// One edge of a node.
@@ -55,26 +55,21 @@ pub(crate) struct Link {
 pub(crate) struct Facts {
     /// Edges from live nodes to any of its results, and outputs.
     pub uses: u32,
-    /// The one node that all paths of uses from here end at, or this place if they part.
-    sink: Place,
-    /// Its range in `Program::links`.
-    pub links: (u32, u32),
     /// The writes after this place. A border of a block or region counts as one.
     pub writes_after: u32,
     /// The same for reads and writes together.
     pub effects_after: u32,
     pub region: u32,
-    /// The number of its class, or 0.
-    pub class: u32,
     /// One more than the last result that is used, if that is not the first.
     pub used_results: u32,
     /// How many of its results the matches chosen so far need.
     pub needed: u32,
-    pub effect: Effect,
-    pub is_shareable: bool,
-    has_result: bool,
-    /// Whether it has a deadline, or a stronger effect than its class.
-    pub is_unusual: bool,
+    /// The one node that all paths of uses from here end at, or this place if they part.
+    sink: Place,
+    /// The number of its class, or 0.
+    pub class: u32,
+    /// Its range in `Program::links`.
+    pub links: (u32, u32),
     pub is_parameter: bool,
     pub is_live: bool,
     pub is_in_dead_region: bool,
@@ -82,6 +77,11 @@ pub(crate) struct Facts {
     pub is_absorbed: bool,
     /// Whether it, or an alias of it, is overwritten in place.
     pub is_overwritten: bool,
+    /// Whether it has a deadline, or a stronger effect than its class.
+    pub is_unusual: bool,
+    pub is_shareable: bool,
+    has_result: bool,
+    pub effect: Effect,
 }
 
 impl Facts {
@@ -160,13 +160,11 @@ impl<Id: Copy + Eq> Program<Id> {
     /// The place that defines a value, and which of its results the value is.
     #[inline]
     pub fn source(&self, def: Def) -> (Place, u32) {
-        match def.checked_sub(FURTHER) {
-            None => (def, 0),
-            Some(index) => {
-                let Further { place, result, .. } = self.further[index as usize];
-                (place, result)
-            }
+        if def < FURTHER {
+            return (def, 0);
         }
+        let further = further_of(&self.further, def);
+        (further.place, further.result)
     }
 
     #[inline]
@@ -208,24 +206,23 @@ impl<Id: Copy + Eq> Program<Id> {
     }
 
     /// The edges in one field of the node that defines `def`, from the index `start` on.
-    #[inline]
+    #[inline(always)]
     pub fn field(&self, def: Def, slot: u32, start: u32) -> &[Link] {
         &self.links[self.field_range(def, slot, start)]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn field_range(&self, def: Def, slot: u32, start: u32) -> Range<usize> {
         let Range { start: first, end } = self.at(self.place(def)).link_range();
         let links = &self.links[first..end];
-        let (before, through) = match links {
-            [] => (0, 0),
-            [head, .., last] if head.slot == last.slot && head.slot == slot => (0, links.len()),
-            _ => (
-                links.partition_point(|link| link.slot < slot),
-                links.partition_point(|link| link.slot <= slot),
-            ),
+        // Most lists are empty or come last.
+        let end = match links.last() {
+            Some(last) if last.slot > slot => links.partition_point(|link| link.slot <= slot),
+            Some(last) if last.slot == slot => links.len(),
+            _ => return 0..0,
         };
-        first + through.min(before + start as usize)..first + through
+        let before = links.iter().take_while(|link| link.slot < slot).count();
+        first + end.min(before + start as usize)..first + end
     }
 
     /// The places that the node at `place` has edges to.

@@ -11,6 +11,7 @@ impl<Id: Copy + Eq> Program<Id> {
         self.links.clear();
         self.further.clear();
         self.further_defs.clear();
+        check_size(self.schedule.order.len())?;
         self.facts.reserve(self.schedule.order.len());
         let mut writes_in_place = false;
         for range in 0..=self.schedule.parameters.len() {
@@ -25,6 +26,7 @@ impl<Id: Copy + Eq> Program<Id> {
                 self.define(graph, self.schedule.order[place], facts)?;
             }
         }
+        check_size(self.links.len())?;
         Ok(writes_in_place)
     }
 
@@ -32,16 +34,20 @@ impl<Id: Copy + Eq> Program<Id> {
     fn read_node(&mut self, graph: &impl Ir<Id = Id>, id: Id) -> Result<bool, GraphError<Id>> {
         let node = graph.node(id).ok_or(GraphError::NotANode(id))?;
         let (first, mut error) = (self.links.len(), None);
-        node.for_each_edge(&mut |slot, value| match self.use_value(graph, graph.resolve(value)) {
-            Ok(def) => self.links.push(Link { def, slot: slot as u32 }),
-            Err(found) => error = Some(found),
+        node.for_each_edge(&mut |slot, value| {
+            let def = self.use_value(graph, graph.resolve(value)).unwrap_or_else(|found| {
+                error = Some(found);
+                0
+            });
+            self.links.push(Link { def, slot: slot as u32 });
         });
-        match error {
-            None => {}
-            Some(GraphError::NotScheduled(value)) => {
-                return Err(GraphError::UseBeforeDefinition { user: id, value });
-            }
-            Some(error) => return Err(error),
+        if let Some(error) = error {
+            return Err(match error {
+                GraphError::NotScheduled(value) => {
+                    GraphError::UseBeforeDefinition { user: id, value }
+                }
+                other => other,
+            });
         }
         let (class, raised) = (node.class(), graph.effect(id));
         let shape = class.shape();
@@ -66,10 +72,8 @@ impl<Id: Copy + Eq> Program<Id> {
         facts: Facts,
     ) -> Result<(), GraphError<Id>> {
         let (index, place) = (graph.index(id), self.facts.len());
-        if index | place | self.links.len() >= FURTHER as usize {
-            return Err(GraphError::TooLarge);
-        }
         if index >= self.places.len() {
+            check_size(index)?;
             self.places.resize(index + 1, NO_PLACE);
         }
         let earlier = std::mem::replace(&mut self.places[index], place as Place);
@@ -121,6 +125,7 @@ impl<Id: Copy + Eq> Program<Id> {
     ) -> Result<Place, GraphError<Id>> {
         self.schedule.order.push(id);
         self.read_node(graph, id)?;
+        check_size(self.links.len().max(self.facts.len()))?;
         let place = self.facts.len() as Place - 1;
         let Facts { region, writes_after, effects_after, .. } = *self.at(anchor);
         let facts = &mut self.facts[place as usize];
@@ -160,4 +165,8 @@ impl<Id: Copy + Eq> Program<Id> {
         }
         Ok(())
     }
+}
+
+fn check_size<Id>(size: usize) -> Result<(), GraphError<Id>> {
+    if size < FURTHER as usize { Ok(()) } else { Err(GraphError::TooLarge) }
 }

@@ -1,6 +1,6 @@
 //! Finds the live nodes, counts their uses and numbers their effects.
 
-use super::{GraphError, Program};
+use super::{GraphError, Program, further_of};
 use crate::ir::Mark;
 use crate::node::Effect;
 
@@ -54,28 +54,33 @@ impl<Id: Copy + Eq> Program<Id> {
         if walk.outer.is_empty() { Ok(()) } else { Err(GraphError::UnbalancedRegions) }
     }
 
+    #[inline]
     fn count_range(&mut self, places: std::ops::Range<usize>, walk: &mut Walk) {
+        let (all, links, further) = (&mut self.facts[..], &self.links[..], &self.further[..]);
+        let Walk { mut writes, mut effects, region, is_dead, .. } = *walk;
         for place in places.clone().rev() {
-            let facts = &mut self.facts[place];
-            (facts.writes_after, facts.effects_after, facts.region) =
-                (walk.writes, walk.effects, walk.region);
-            facts.is_in_dead_region = walk.is_dead;
-            facts.is_live = !walk.is_dead && (facts.uses > 0 || facts.effect != Effect::Pure);
+            let facts = &mut all[place];
+            (facts.writes_after, facts.effects_after, facts.region) = (writes, effects, region);
+            facts.is_in_dead_region = is_dead;
+            facts.is_live = !is_dead & ((facts.uses > 0) | (facts.effect != Effect::Pure));
             if !facts.is_live {
                 continue;
             }
-            walk.writes += u32::from(facts.effect == Effect::Writes);
-            walk.effects += u32::from(facts.effect != Effect::Pure);
+            writes += u32::from(facts.effect == Effect::Writes);
+            effects += u32::from(facts.effect != Effect::Pure);
             let sink = facts.sink;
-            for link in &self.links[facts.link_range()] {
-                let input = self.place(link.def);
-                let facts = &mut self.facts[input as usize];
-                facts.sink = if facts.uses == 0 || facts.sink == sink { sink } else { input };
+            for link in &links[facts.link_range()] {
+                let is_place = (link.def as usize) < all.len();
+                let input = if is_place { link.def } else { further_of(further, link.def).place };
+                let facts = &mut all[input as usize];
+                let is_one_tree = (facts.uses == 0) | (facts.sink == sink);
+                facts.sink = std::hint::select_unpredictable(is_one_tree, sink, input);
                 facts.uses += 1;
             }
         }
+        (walk.writes, walk.effects) = (writes, effects);
         if !places.is_empty() {
-            walk.owner_is_live = Some(self.facts[places.start].is_live);
+            walk.owner_is_live = Some(all[places.start].is_live);
         }
     }
 }

@@ -44,6 +44,8 @@ pub struct Rule {
     needs: Vec<Need>,
     pub(crate) has_operands: bool,
     pub(crate) has_operand_list: bool,
+    /// Whether the pattern asks for a result other than a node's first.
+    pub(crate) names_results: bool,
     /// Whether the method takes the value of a node that the pattern covers.
     pub(crate) lowers_covered: bool,
     /// 0 for the backend's own rules, 1 for those of its parents, and so on.
@@ -72,6 +74,7 @@ impl Rule {
         Self {
             has_operands: needs.iter().any(|need| need.goal != Goal::VALUE),
             has_operand_list: needs.iter().any(|need| need.goal != Goal::VALUE && need.is_list()),
+            names_results: declaration.positions.iter().any(|position| position.result > 0),
             lowers_covered: needs.iter().any(|need| need.takes_covered(&pattern)),
             declaration,
             pattern,

@@ -133,6 +133,8 @@ pub(crate) struct Covering {
     pub place: Place,
     pub parent: Place,
     pub edge: Edge,
+    /// The index of the rule whose pattern has the node.
+    pub rule: usize,
     pub can_copy: bool,
     /// False for the further edges of a name that is used twice, which is built once.
     pub runs: bool,
@@ -153,12 +155,12 @@ impl Footprint {
         self.taken.clear();
     }
 
-    /// Calls `refuse` with each node that the match may not cover, from the root down.
+    /// Calls `refuse` with each covering that the match may not have, from the root down.
     pub fn judge<Id: Copy + Eq>(
         &mut self,
         program: &Program<Id>,
         root: Place,
-        mut refuse: impl FnMut(Place, Hazard),
+        mut refuse: impl FnMut(&Covering, Hazard),
     ) {
         let Self { coverings, taken, absorbed } = self;
         // Users come after what they use, so this puts every parent before its children.
@@ -186,8 +188,9 @@ impl Footprint {
             };
             match hazard {
                 None => absorbed.push(place),
-                Some(hazard) if edges.iter().any(|edge| !edge.can_copy) => refuse(place, hazard),
-                Some(_) => {}
+                Some(hazard) => {
+                    edges.iter().filter(|edge| !edge.can_copy).for_each(|edge| refuse(edge, hazard))
+                }
             }
         }
     }
