@@ -266,6 +266,16 @@ impl Drawing<'_> {
                     )
                 })
             }
+            // This keeps a block's head above its nodes.
+            Step::Block(block) if self.has_head(block) => match graph.nodes(block).next() {
+                Some(first) => writeln!(
+                    self.out,
+                    "{} -> {} [style=invis]",
+                    self.block(block),
+                    self.value(first)
+                ),
+                None => Ok(()),
+            },
             Step::EndRegion(region) => self.result_edges(region),
             _ => Ok(()),
         }

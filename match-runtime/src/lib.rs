@@ -91,6 +91,7 @@ mod ir;
 mod lower;
 mod matcher;
 mod node;
+mod pool;
 mod program;
 mod query;
 pub mod reflect;

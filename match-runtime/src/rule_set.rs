@@ -8,17 +8,19 @@ use crate::backend::{Backend, Declared, Entry, IdOf};
 use crate::check::Findings;
 use crate::coverage::Coverage;
 use crate::ir::Ir;
-use crate::lower::{Cover, Explanation, Inspector, Lowered, Pool, Selector, Strategy};
+use crate::lower::{Cover, Explanation, Inspector, Lowered, Selector, Strategy, Workspace};
 use crate::matcher::Match;
+use crate::pool::Pool;
 use crate::program::GraphError;
 use crate::query::Query;
 use crate::registry::{Compiled, RuleSetError, registered};
-use crate::rewrite::{DEFAULT_LIMIT, Rewritable, RewriteError, Rewriter};
+use crate::rewrite::{DEFAULT_LIMIT, Rewritable, RewriteError, Rewriter, Tracker};
 use crate::rule::Rule;
 
 struct Shared<Body: ?Sized + 'static, Id> {
     compiled: Compiled<Body>,
-    pool: Pool<Id>,
+    workspaces: Pool<Workspace<Id>>,
+    trackers: Pool<Tracker<Id>>,
 }
 
 type SharedFor<B> = Shared<<B as Declared>::Body, IdOf<B>>;
@@ -150,7 +152,8 @@ impl<B: Backend + ?Sized> RuleSet<B> {
     where
         B: Backend<Ir: Rewritable, Value = IdOf<B>>,
     {
-        Rewriter::new(&self.shared.compiled, graph, backend, self.rewrite_limit).run()
+        let tracker = &mut self.shared.trackers.lend();
+        Rewriter::new(&self.shared.compiled, tracker, graph, backend, self.rewrite_limit).run()
     }
 
     /// The same rules, with another limit on the rewrites that may follow from one node.
@@ -187,7 +190,7 @@ impl<B: Backend + ?Sized> RuleSet<B> {
 
     fn selector<'a, 'g>(&self, graph: &'g B::Ir, backend: &'a B) -> Selector<'a, 'g, B> {
         let inspector = Inspector { rules: &self.shared.compiled, graph, backend };
-        Selector { inspector, pool: &self.shared.pool, strategy: self.strategy }
+        Selector { inspector, pool: &self.shared.workspaces, strategy: self.strategy }
     }
 }
 
@@ -197,7 +200,11 @@ pub fn build<B: Backend + ?Sized>(
     entries: Vec<Entry<B::Body>>,
     budget: Option<usize>,
 ) -> Result<RuleSet<B>, RuleSetError> {
-    let shared = Shared { compiled: Compiled::new::<B>(entries, budget)?, pool: Pool::new() };
+    let shared = Shared {
+        compiled: Compiled::new::<B>(entries, budget)?,
+        workspaces: Pool::new(),
+        trackers: Pool::new(),
+    };
     Ok(RuleSet::of(Box::leak(Box::new(shared))))
 }
 

@@ -4,10 +4,11 @@ use std::fmt;
 
 use super::emit::Emitter;
 use super::error::Lowered;
-use super::workspace::{Loan, Workspace};
+use super::workspace::Workspace;
 use crate::backend::{Backend, IdOf, Kept};
 use crate::coverage::Coverage;
 use crate::matcher::Match;
+use crate::pool::Loan;
 use crate::registry::CompiledFor;
 
 /// The matches that cover a graph, ready to be emitted.
@@ -15,7 +16,7 @@ pub struct Cover<'g, B: Backend + ?Sized> {
     pub(super) rules: &'static CompiledFor<B>,
 
     pub(super) graph: &'g B::Ir,
-    pub(super) loan: Loan<IdOf<B>>,
+    pub(super) workspace: Loan<Workspace<IdOf<B>>>,
     /// The bindings of guards, with those of the first call last.
     pub(super) kept: Vec<Kept<'g, B>>,
 }
@@ -23,13 +24,13 @@ pub struct Cover<'g, B: Backend + ?Sized> {
 impl<'g, B: Backend + ?Sized + 'g> Cover<'g, B> {
     /// The matches in the order in which their methods are called: operands before their consumer.
     pub fn matches(&self) -> impl Iterator<Item = Match<'g, B::Ir>> {
-        let Workspace { plan, program, recipes, .. } = self.loan.get();
+        let Workspace { plan, program, recipes, .. } = &*self.workspace;
         plan.matches(recipes, program, self.graph)
     }
 
     /// The nodes that go to the backend's fallback, in program order.
     pub fn fallbacks(&self) -> impl Iterator<Item = IdOf<B>> {
-        let Workspace { plan, program, recipes, .. } = self.loan.get();
+        let Workspace { plan, program, recipes, .. } = &*self.workspace;
         let steps =
             plan.steps.iter().rev().filter(|step| recipes.get(step.recipe).1.calls.is_empty());
         steps.map(|step| program.id(step.root))
@@ -37,7 +38,7 @@ impl<'g, B: Backend + ?Sized + 'g> Cover<'g, B> {
 
     /// The sum of the matches' costs. A fallback costs 1.
     pub fn cost(&self) -> u64 {
-        self.loan.get().plan.cost
+        self.workspace.plan.cost
     }
 
     /// Calls each match's method, and returns the values of the graph's outputs.
@@ -46,7 +47,7 @@ impl<'g, B: Backend + ?Sized + 'g> Cover<'g, B> {
     ///
     /// Stops at the first error of a method, or if the backend leaves a needed value out.
     pub fn emit(mut self, backend: &mut B) -> Lowered<B, Vec<B::Value>> {
-        let Workspace { plan, program, recipes, .. } = self.loan.get();
+        let Workspace { plan, program, recipes, .. } = &*self.workspace;
         Emitter::new(self.rules, self.graph, backend, program).run(plan, recipes, &mut self.kept)
     }
 }

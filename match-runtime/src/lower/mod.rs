@@ -30,4 +30,4 @@ pub use explanation::{Explanation, Outcome, Trial};
 pub(crate) use inspector::Inspector;
 pub use search::Strategy;
 pub(crate) use select::Selector;
-pub(crate) use workspace::Pool;
+pub(crate) use workspace::Workspace;

@@ -98,7 +98,10 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, '_, 'g, B> {
             let root = &rule.pattern.steps[0];
             let fits =
                 root.node(self.scene, request.id).is_some_and(|node| root.accepts(node.class()));
-            rule.goal == request.goal && (fits || rule.is_conversion())
+            // A node without a result has nothing to convert.
+            let converts = rule.is_conversion() && request.results > 0;
+            rule.goal == request.goal
+                && (fits || converts || best.is_some_and(|best| best.rule.index == rule.index))
         };
         let candidates: Vec<&'static Rule> =
             self.scene.inspector.rules.rules.iter().filter(is_rooted_here).collect();

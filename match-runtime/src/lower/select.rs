@@ -8,14 +8,15 @@ use super::inspector::Inspector;
 use super::search::{Strategy, Watch};
 use super::sweep::{Sweep, is_root};
 use super::trail::INPUTS;
-use super::workspace::{Loan, Pool, Workspace};
+use super::workspace::Workspace;
 use crate::backend::{Backend, IdOf, Kept};
 use crate::ir::Ir;
+use crate::pool::{Loan, Pool};
 use crate::program::{Def, GraphError, Link, Place};
 
 pub(crate) struct Selector<'a, 'g, B: Backend + ?Sized> {
     pub inspector: Inspector<'a, 'g, B>,
-    pub pool: &'static Pool<IdOf<B>>,
+    pub pool: &'static Pool<Workspace<IdOf<B>>>,
     pub strategy: Strategy,
 }
 
@@ -25,26 +26,26 @@ type Pass<'g, B> = Result<Vec<Kept<'g, B>>, Place>;
 impl<'g, B: Backend + ?Sized + 'g> Selector<'_, 'g, B> {
     pub fn select(&self) -> Lowered<B, Cover<'g, B>> {
         let (mut loan, Inspector { rules, graph, .. }) = (self.analyse()?, self.inspector);
-        match self.choose(loan.get_mut()) {
-            (_, Ok(kept)) => Ok(Cover { rules, graph, loan, kept }),
+        match self.choose(&mut loan) {
+            (_, Ok(kept)) => Ok(Cover { rules, graph, workspace: loan, kept }),
             (strategy, Err(place)) => {
-                Err(LowerError::Uncovered(Box::new(self.watch(loan.get_mut(), strategy, place))))
+                Err(LowerError::Uncovered(Box::new(self.watch(&mut loan, strategy, place))))
             }
         }
     }
 
     pub fn explain(&self, id: IdOf<B>) -> Result<Explanation<IdOf<B>>, GraphError<IdOf<B>>> {
         let (mut loan, graph) = (self.analyse()?, self.inspector.graph);
-        let (workspace, id) = (loan.get_mut(), graph.resolve(id));
+        let (workspace, id) = (&mut *loan, graph.resolve(id));
         let (place, _) = workspace.program.locate(graph, id).ok_or(GraphError::NotScheduled(id))?;
         let def = workspace.program.def(graph, id).unwrap_or(place);
         let (strategy, _) = self.choose(workspace);
         Ok(self.watch(workspace, strategy, def))
     }
 
-    fn analyse(&self) -> Result<Loan<IdOf<B>>, GraphError<IdOf<B>>> {
+    fn analyse(&self) -> Result<Loan<Workspace<IdOf<B>>>, GraphError<IdOf<B>>> {
         let mut loan = self.pool.lend();
-        let Workspace { program, tree, recipes, .. } = loan.get_mut();
+        let Workspace { program, tree, recipes, .. } = &mut *loan;
         program.analyse(self.inspector.graph)?;
         program.links.extend([Link::default(); INPUTS]);
         tree.prepare(&self.inspector.rules.rules);

@@ -12,6 +12,7 @@ use super::tracker::{Draft, Tracker};
 use crate::backend::{Backend, Call, Fault, IdOf, Kept, Site, Values};
 use crate::coverage::Coverage;
 use crate::ir::Ir;
+use crate::matcher::Decision;
 use crate::node::Effect;
 use crate::program::{Def, Place};
 use crate::query::Query;
@@ -56,7 +57,7 @@ pub(crate) struct Rewriter<'a, B: Backend<Ir: Rewritable> + ?Sized> {
     graph: &'a mut B::Ir,
     backend: &'a mut B,
     limit: u64,
-    tracker: Tracker<IdOf<B>>,
+    tracker: &'a mut Tracker<IdOf<B>>,
     draft: Draft<B::Ir>,
     worklist: Vec<Place>,
     /// `None` outside the sweep, where the order of effects is not kept up.
@@ -74,6 +75,7 @@ where
 {
     pub fn new(
         rules: &'static CompiledFor<B>,
+        tracker: &'a mut Tracker<IdOf<B>>,
         graph: &'a mut B::Ir,
         backend: &'a mut B,
         limit: u64,
@@ -83,7 +85,7 @@ where
             graph,
             backend,
             limit,
-            tracker: Tracker::new(),
+            tracker,
             draft: Draft { covered: Vec::new(), staged: Vec::new(), results: Vec::new() },
             worklist: Vec::new(),
             clock: None,
@@ -153,11 +155,12 @@ where
     }
 
     /// Rewrites a node, and then whatever replaces it, until no rule fires.
-    #[inline]
+    #[inline(always)]
     fn settle(&mut self, place: Place) -> Rewritten<B, ()> {
-        if !self.visit(place)? {
-            return Ok(());
-        }
+        if self.visit(place)? { self.settle_worklist() } else { Ok(()) }
+    }
+
+    fn settle_worklist(&mut self) -> Rewritten<B, ()> {
         let limit = self.limit.saturating_add(self.tracker.scheduled.into());
         let (start, mut halfway) = (self.rewrites, None);
         while let Some(place) = self.worklist.pop() {
@@ -183,7 +186,7 @@ where
     }
 
     /// Returns whether the node was replaced.
-    #[inline]
+    #[inline(always)]
     fn visit(&mut self, place: Place) -> Rewritten<B, bool> {
         let facts = &mut self.tracker.program.facts[place as usize];
         if !facts.is_live || facts.is_parameter {
@@ -194,22 +197,25 @@ where
             (facts.writes_after, facts.effects_after) = (clock.writes, clock.effects);
         }
         let id = self.tracker.program.id(place);
-        let mut tried = 0;
-        while let Some(rule) = self.next_candidate(id, &mut tried) {
-            if self.draft_replacement(rule, place)? {
-                self.apply(rule, place)?;
-                return Ok(true);
-            }
+        let may_match = !matches!(self.rules.automaton.decide(&*self.graph, id), Decision::NoMatch);
+        if may_match && self.try_rules(place)? {
+            return Ok(true);
         }
         self.clock = clock;
         Ok(false)
     }
 
-    #[inline]
-    fn next_candidate(&self, id: IdOf<B>, tried: &mut usize) -> Option<&'static Rule> {
-        let query = Query { rules: self.rules, graph: &*self.graph, backend: &*self.backend };
-        *tried += 1;
-        query.candidates(id).nth(*tried - 1)
+    #[inline(never)]
+    fn try_rules(&mut self, place: Place) -> Rewritten<B, bool> {
+        let (rules, id) = (self.rules, self.tracker.program.id(place));
+        for candidate in rules.automaton.candidates(&*self.graph, Goal::VALUE, id) {
+            let rule = &rules.rules[candidate.rule()];
+            if !rule.is_conversion() && self.draft_replacement(rule, place)? {
+                self.apply(rule, place)?;
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Calls the rule's method if the rule applies. Returns whether the draft changes anything.
@@ -222,7 +228,7 @@ where
         let (graph, node) = (&*self.graph, self.tracker.program.id(root));
         let (mut was_guarded, mut was_unsafe) = (false, false);
         let mut judge = Judge {
-            tracker: &self.tracker,
+            tracker: self.tracker,
             standings: &mut self.standings,
             is_sweep: self.clock.is_some(),
         };

@@ -8,3 +8,4 @@ mod tracker;
 pub(crate) use driver::{DEFAULT_LIMIT, Rewriter};
 pub use error::RewriteError;
 pub use patch::{Patch, Replacement, Rewritable, patch};
+pub(crate) use tracker::Tracker;

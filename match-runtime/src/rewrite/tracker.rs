@@ -4,6 +4,7 @@ use std::error::Error;
 
 use super::patch::{Replacement, Rewritable};
 use crate::node::{Effect, Node};
+use crate::pool::{Buffers, MAX_KEPT_NODES};
 use crate::program::{Def, GraphError, NO_PLACE, Place, Program};
 
 const NO_USE: u32 = u32::MAX;
@@ -28,14 +29,15 @@ pub(super) struct Draft<I: Rewritable> {
     pub results: Vec<I::Id>,
 }
 
-pub(super) struct Tracker<Id> {
+pub(crate) struct Tracker<Id> {
     /// Inserted nodes are appended, so only the first `scheduled` places are in program order.
-    pub program: Program<Id>,
-    pub scheduled: Place,
+    pub(super) program: Program<Id>,
+    pub(super) scheduled: Place,
     /// Whether a node was inserted that overwrites a value which the facts show as intact.
-    pub has_new_overwrites: bool,
+    pub(super) has_new_overwrites: bool,
     /// For each inserted node, the scheduled place that it stands in.
     anchors: Vec<Place>,
+    /// Empty until the first rewrite of a round.
     first_uses: Vec<u32>,
     uses: Vec<Use>,
     inserted: Vec<Id>,
@@ -45,8 +47,8 @@ pub(super) struct Tracker<Id> {
     unused: Vec<Place>,
 }
 
-impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
-    pub fn new() -> Self {
+impl<Id: Copy + Eq> Buffers for Tracker<Id> {
+    fn new() -> Self {
         Self {
             program: Program::new(),
             scheduled: 0,
@@ -62,28 +64,59 @@ impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
         }
     }
 
+    fn trim(&mut self) {
+        if self.program.schedule.order.capacity() > MAX_KEPT_NODES {
+            *self = Self::new();
+        }
+    }
+}
+
+impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
     /// Analyses the graph afresh, and removes its dead nodes.
-    pub fn restart(&mut self, graph: &mut impl Rewritable<Id = Id>) -> Result<(), GraphError<Id>> {
+    pub(super) fn restart(
+        &mut self,
+        graph: &mut impl Rewritable<Id = Id>,
+    ) -> Result<(), GraphError<Id>> {
         self.program.analyse(graph)?;
         self.scheduled = self.program.facts.len() as Place;
         self.has_new_overwrites = false;
         self.anchors.clear();
-        self.uses.clear();
         self.first_uses.clear();
-        self.first_uses.resize(self.program.facts.len(), NO_USE);
         for place in (0..self.scheduled).rev() {
             let facts = &mut self.program.facts[place as usize];
             facts.forget_selection();
-            if facts.is_live {
+            if !facts.is_live && !facts.is_parameter && !facts.is_in_dead_region {
+                self.remove(graph, place);
+            }
+        }
+        Ok(())
+    }
+
+    fn list_uses(&mut self) {
+        self.uses.clear();
+        self.first_uses.resize(self.program.facts.len(), NO_USE);
+        for place in (0..self.scheduled).rev() {
+            if self.program.at(place).is_live {
                 self.link_edges(place);
-            } else if !facts.is_parameter && !facts.is_in_dead_region {
-                graph.remove(self.program.id(place));
             }
         }
         for index in 0..self.program.outputs.len() {
             self.link(self.program.place(self.program.outputs[index]), NO_PLACE, index as u32);
         }
-        Ok(())
+    }
+
+    /// The IR may keep the node's inputs before whatever the node was before.
+    fn remove(&mut self, graph: &mut impl Rewritable<Id = Id>, place: Place) {
+        let program = &mut self.program;
+        graph.remove(program.id(place));
+        let Some(&deadline) = program.deadlines.get(&place) else { return };
+        for index in program.at(place).link_range() {
+            let input = program.place(program.links[index].def);
+            if !program.at(input).is_shareable {
+                let known = program.deadlines.entry(input).or_insert(deadline);
+                *known = deadline.min(*known);
+            }
+        }
     }
 
     #[inline]
@@ -105,7 +138,12 @@ impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
     }
 
     /// Whether `value` would come to share its storage with a value that is overwritten in place.
-    pub fn would_alias<I: Rewritable<Id = Id>>(&self, graph: &I, root: Place, value: Id) -> bool {
+    pub(super) fn would_alias<I: Rewritable<Id = Id>>(
+        &self,
+        graph: &I,
+        root: Place,
+        value: Id,
+    ) -> bool {
         let is_overwritten =
             |place| self.has_new_overwrites || self.program.at(place).is_overwritten;
         self.program
@@ -114,12 +152,15 @@ impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
     }
 
     /// Replaces `root`. The places from `program.facts.len()` on are then the inserted nodes.
-    pub fn apply<I: Rewritable<Id = Id>>(
+    pub(super) fn apply<I: Rewritable<Id = Id>>(
         &mut self,
         graph: &mut I,
         root: Place,
         draft: &mut Draft<I>,
     ) -> Result<(), Cause> {
+        if self.first_uses.is_empty() {
+            self.list_uses();
+        }
         let first_new = self.program.facts.len() as Place;
         self.inserted.clear();
         let staged =
@@ -286,7 +327,7 @@ impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
     fn remove_unused(&mut self, graph: &mut impl Rewritable<Id = Id>, covered: &[Id]) {
         while let Some(place) = self.unused.pop() {
             self.program.facts[place as usize].is_live = false;
-            graph.remove(self.program.id(place));
+            self.remove(graph, place);
             for index in self.program.at(place).link_range() {
                 let input = self.program.place(self.program.links[index].def);
                 let id = self.program.id(input);
