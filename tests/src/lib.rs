@@ -25,3 +25,11 @@ struct Patterns;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/errors.md")]
 struct Errors;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/graph-ir.md")]
+struct GraphIr;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/graph-text.md")]
+struct GraphText;

@@ -4,6 +4,7 @@ mod class_name;
 mod error;
 mod lex;
 mod literal;
+mod open_node;
 mod parse;
 mod parse_node;
 mod print;

@@ -6,7 +6,7 @@ use match_runtime::reflect::{Data, Schema};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lex::{Kind, Lexer, Parsed, Token};
-use super::parse_node::OpenNode;
+use super::open_node::OpenNode;
 use super::{MAX_REGION_DEPTH, ParseError, ParseErrorKind, VERSION};
 use crate::fragment::{Fragment, Item};
 use crate::{BlockId, Graph, NodeId, RegionId, Type};

@@ -2,33 +2,16 @@
 
 use std::fmt::Display;
 
-use match_runtime::reflect::{Draft, Schema};
+use match_runtime::reflect::Schema;
 use match_runtime::{Effect, Field, FieldKind};
 
 use super::class_name::candidates;
 use super::lex::{Kind, Lexer, Parsed, Token};
+use super::open_node::OpenNode;
 use super::parse::Parser;
 use super::{ParseError, ParseErrorKind};
 use crate::fragment::Item;
 use crate::{BlockId, Graph, NodeId, RegionId};
-
-/// A node whose regions are still being read.
-pub struct OpenNode<'t> {
-    name: Token<'t>,
-    schema: &'static Schema,
-    draft: Draft,
-    ids: Vec<NodeId>,
-    /// Each with the number of its field.
-    regions: Vec<(usize, RegionId)>,
-    raised: Option<Effect>,
-    after: Vec<(Token<'t>, NodeId)>,
-}
-
-impl OpenNode<'_> {
-    fn fields(&self) -> impl Iterator<Item = (usize, &'static Field)> + use<> {
-        self.schema.class().fields().iter().enumerate()
-    }
-}
 
 fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
     let names: Vec<String> = names.map(|name| format!("`{name}`")).collect();

@@ -3,7 +3,8 @@
 use super::derivation::{Derivation, Refusal, Request};
 use super::explanation::{Explanation, Outcome, Trial};
 use super::scene::Spot;
-use super::search::{MAX_NESTING, Record, Strategy};
+use super::search::{MAX_NESTING, Record};
+use super::strategy::Strategy;
 use crate::backend::{Backend, IdOf};
 use crate::ir::Ir;
 use crate::matcher::{MAX_ORDERS, Match, Mismatch, Reason};

@@ -6,8 +6,8 @@ use crate::rule::Rule;
 
 /// What happened to one node in selection, and what each candidate rule did there.
 ///
-/// It prints as a report.
-#[derive(Clone, Debug)]
+/// It prints as a report, also under `{:?}`, so that an `unwrap` shows it.
+#[derive(Clone)]
 pub struct Explanation<Id> {
     pub(super) node: Id,
     pub(super) summary: String,
@@ -42,6 +42,12 @@ impl<Id: Debug> fmt::Display for Explanation<Id> {
             }
         }
         Ok(())
+    }
+}
+
+impl<Id: Debug> Debug for Explanation<Id> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use super::derivation::{Derivation, Forest, Refusal, Request};
 use super::prices::Prices;
 use super::scene::{Scene, Spot};
-use super::trail::{BINDS, NO, YES};
-use crate::backend::{Backend, Kept, Site, Verdict};
+use super::strategy::Strategy;
+use crate::backend::{Backend, Kept};
 use crate::ir::Ir;
 use crate::matcher::{Attempt, Variants};
 use crate::node::{Effect, Node};
@@ -16,23 +16,6 @@ use crate::safety::{self, Fate, Hazard, Standing};
 
 /// How deep operands nest. Beneath that, only conversions build them.
 pub(super) const MAX_NESTING: u8 = 8;
-
-/// How a cover is chosen.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Strategy {
-    /// At each node, from the last to the first, take the preferred rule: higher `priority`, then
-    /// more nodes covered, then the backend's own before an inherited one, then source order.
-    #[default]
-    Greedy,
-    /// Take the safe cover with the least total `cost`, in linear time. It is optimal on trees.
-    /// Where nodes are shared it is a heuristic, and never dearer than `Greedy`.
-    ///
-    /// `priority` only settles ties, so a rule that is wrong for some case needs a guard.
-    Cheapest,
-    /// Like `Greedy`, but fold nothing: every match covers one node.
-    SingleNode,
-}
 
 type Attempted = Result<Derivation, Refusal>;
 
@@ -297,49 +280,6 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, '_, 'g, B> {
             self.forest.banned.get(&(place, rule.index)).map_or(Ok(()), |&hazard| Err(hazard))?;
         }
         safety::admit(self.scene.program, self.scene.root, parent, place, can_copy)
-    }
-
-    /// Fills the forest's `defs` for a site.
-    fn site(&mut self, derivation: &Derivation) -> Site<'_, 'g, B::Ir> {
-        let (Forest { ids, defs, .. }, Derivation { rule, swaps, .. }) =
-            (&mut *self.forest, *derivation);
-        let spots = &ids[derivation.ids as usize..][..rule.pattern.steps.len()];
-        defs.clear();
-        defs.extend(spots.iter().map(|spot| spot.def));
-        defs.push(derivation.consumer.def);
-        Site::new(self.scene.inspector.graph, self.scene.program, rule, swaps, defs)
-    }
-
-    /// Returns the index of the guard's bindings, if it made any.
-    fn pass_guard(&mut self, derivation: &Derivation) -> Result<Option<u32>, Refusal> {
-        let Derivation { rule, swaps, consumer, ids, .. } = *derivation;
-        let spots = [self.forest.ids[ids as usize], consumer];
-        if let Some((passed, kept)) = self.scene.recall_guard(rule, swaps, spots) {
-            return if passed { Ok(kept) } else { Err(Refusal::Guard) };
-        }
-        let outcome = self.run_guard(derivation);
-        let answer = outcome.map_or(NO, |kept| if kept.is_some() { BINDS } else { YES });
-        self.scene.note_guard(rule, swaps, self.forest.ids_of(derivation), consumer, answer);
-        outcome
-    }
-
-    pub fn run_guard(&mut self, derivation: &Derivation) -> Result<Option<u32>, Refusal> {
-        match self.scene.inspector.guard(&self.site(derivation)) {
-            Ok(Verdict::Pass) => Ok(None),
-            Ok(Verdict::Keep(kept)) => {
-                self.bindings.push(Some(kept));
-                Ok(Some(self.bindings.len() as u32 - 1))
-            }
-            Ok(Verdict::Fail) => Err(Refusal::Guard),
-            Err(_) => Err(Refusal::Unreadable),
-        }
-    }
-
-    /// The cost of the derivation's own rule.
-    #[inline]
-    fn cost(&mut self, derivation: &Derivation) -> u32 {
-        let computed = || self.scene.inspector.cost(&self.site(derivation));
-        derivation.rule.declaration.cost.unwrap_or_else(computed)
     }
 
     #[inline]

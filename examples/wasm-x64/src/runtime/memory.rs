@@ -3,12 +3,10 @@
 use std::cell::Cell;
 
 use super::native::Mapping;
+use super::{PAGE, RESERVATION};
 use crate::error::Error;
 
-const PAGE: usize = 1 << 16;
 const MOST_PAGES: u64 = 1 << 16;
-/// A 32-bit address plus a 32-bit offset stays within this, so an access needs no check of its own.
-pub const RESERVATION: u64 = (1 << 33) + PAGE as u64;
 
 #[derive(Debug)]
 pub struct Memory {

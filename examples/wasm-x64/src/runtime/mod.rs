@@ -13,3 +13,7 @@ mod value;
 
 pub use store::{Instance, Store};
 pub use value::{Func, Value};
+
+const PAGE: usize = 1 << 16;
+/// A 32-bit address plus a 32-bit offset stays within this, so an access needs no check of its own.
+const RESERVATION: u64 = (1 << 33) + PAGE as u64;

@@ -13,7 +13,7 @@ use std::ffi::{c_int, c_void};
 use std::sync::OnceLock;
 use std::{io, mem, ptr, slice};
 
-use super::memory::RESERVATION;
+use super::RESERVATION;
 use super::transfer::{HEADER_WORDS, Transfer};
 use crate::error::Error;
 use crate::trap::TrapKind;
