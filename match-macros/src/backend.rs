@@ -14,7 +14,7 @@ use crate::tokens::{bare, tidy};
 
 const SYNTAX: Syntax = Syntax {
     attribute: "match_backend",
-    examples: &["inherits(dyn Base)", "requires(\"simd\")"],
+    examples: &["inherits(dyn Base)", "requires(\"simd\")", "rewrites"],
     synonyms: &[("extends", "inherits")],
 };
 
@@ -22,6 +22,7 @@ const SYNTAX: Syntax = Syntax {
 struct Options {
     inherits: Vec<Type>,
     requires: Vec<LitStr>,
+    rewrites: bool,
 }
 
 impl Options {
@@ -30,8 +31,10 @@ impl Options {
         for given in SYNTAX.split(tokens, errors) {
             if given.name == "inherits" {
                 options.inherits = errors.keep(given.list(Type::parse)).unwrap_or_default();
-            } else {
+            } else if given.name == "requires" {
                 options.requires = errors.keep(given.list(Parse::parse)).unwrap_or_default();
+            } else {
+                options.rewrites = errors.keep(given.flag()).is_some();
             }
         }
         options
@@ -70,7 +73,7 @@ fn expand(block: &ItemImpl, options: &Options, paths: &Paths) -> TokenStream {
         ImplItem::Fn(method) if method.sig.ident == "fallback" => Some(cfgs(&method.attrs)),
         _ => None,
     });
-    let requires = &options.requires;
+    let Options { requires, rewrites, .. } = options;
     let parents = options
         .inherits
         .iter()
@@ -87,6 +90,7 @@ fn expand(block: &ItemImpl, options: &Options, paths: &Paths) -> TokenStream {
                 type Body = #body;
                 type Sized = #sized;
                 const HAS_FALLBACK: #private::bool = !<[()]>::is_empty(&[#(#fallbacks ()),*]);
+                const REWRITES: #private::bool = #rewrites;
                 const REQUIRES: &'static [&'static #private::str] = &[#(#requires),*];
 
                 #[inline]
@@ -128,7 +132,7 @@ fn check_parent(
     if target.is_generic() {
         return None;
     }
-    let (at, name) = (Place::of(parent), tidy(parent));
+    let (at, name, private) = (Place::of(parent), tidy(parent), &paths.private);
     let (parent, child) = (at_static(parent), at_static(&target.ty));
     let bound = if matches!(parent, Type::TraitObject(_)) { " + '_" } else { "" };
     let undeclared = format!(
@@ -136,9 +140,15 @@ fn check_parent(
     );
     let different =
         format!("`{name}` can be inherited only by a backend with the same `Ir` and `Value`");
+    let unreachable = format!(
+        "the rules of `{name}` need a `&mut {name}`: implement `Deref<Target = {name}>` and `DerefMut` for this backend, or write the shared rules on a `dyn Trait`"
+    );
+    let leads = at.require(quote!(Is::<#parent, #child>::REACHABLE), &unreachable, paths);
     let checks = [
         at.require(quote!(Is::<#parent>::BACKEND), &undeclared, paths),
         at.require(quote!(Is::<#parent, #child>::PARENT), &different, paths),
+        // A trait object may go by an alias, so only its size tells.
+        quote!({ use #private::IsNot as _; if #private::Is::<#parent>::SIZED #leads }),
     ];
     let (alias, ty) =
         (format_ident!("__Parent{index}"), checked(quote!(__T), quote!(#(#checks)*), paths));
@@ -193,6 +203,16 @@ fn inherit(
                 swapped: #private::bool,
             ) -> #private::bool {
                 #open.fields(graph, position, node, swapped)
+            }
+
+            fn field_values(
+                &self,
+                graph: &#backend::Ir,
+                position: #private::usize,
+                node: <#backend::Ir as #public::Ir>::Id,
+                swapped: #private::bool,
+            ) -> #private::FieldValues {
+                #open.field_values(graph, position, node, swapped)
             }
 
             fn guard<'__g>(

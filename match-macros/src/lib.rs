@@ -45,6 +45,10 @@ use proc_macro::TokenStream;
 /// | `ignorable(x)` | It does not look at the contents of these inputs. |
 /// | `view_of = x` | Its result is an alias of this input. |
 ///
+/// A field that holds ids is an edge, or else a compile error. But no macro can look inside a struct
+/// or an enum of yours: if one holds ids, as a branch target with arguments does, implement `Edges`
+/// for it.
+///
 /// These go on the type as a whole:
 ///
 /// | Option | Meaning |
@@ -85,6 +89,7 @@ pub fn node_group(options: TokenStream, item: TokenStream) -> TokenStream {
 /// |---|---|
 /// | `inherits(dyn Base)` | The backend also has the rules of these backends. `&mut Self` must coerce to each: a trait object, or the target of `DerefMut`. |
 /// | `requires("simd")` | It is an error if no rule of such a named set is linked. |
+/// | `rewrites` | Its rules are rewrites, so `explain` and `check` judge them as such. A rule that takes a `patch` implies this. |
 #[proc_macro_attribute]
 pub fn match_backend(options: TokenStream, item: TokenStream) -> TokenStream {
     backend::match_backend(options.into(), item.into()).into()
@@ -137,7 +142,7 @@ pub fn match_rules(options: TokenStream, item: TokenStream) -> TokenStream {
 /// | `priority = 1` | A constant `i32`. Higher is preferred, by `Strategy::Cheapest` only in a tie. The default is 0. |
 /// | `cost = 2` | The cost for `Strategy::Cheapest`: a `u32`, which may depend on captures. The default is 1. |
 /// | `duplicate` | The rule may cover pure nodes that have other users, and so compute them again. |
-/// | `overrides = method` | The inherited rules of that method are removed. |
+/// | `overrides = method` | The rules of that method are removed: the inherited ones, or if there are none, those of another module. |
 /// | `allow(shadowed, ambiguous)` | `RuleSet::check` does not report these for the rule. |
 /// | `set = "simd"` | The name by which a backend can require the rule. |
 #[proc_macro_attribute]

@@ -119,6 +119,11 @@ impl Syntax {
 }
 
 impl Given {
+    /// Checks that the name stands alone.
+    pub fn flag(&self) -> syn::Result<()> {
+        if self.rest.is_empty() { Ok(()) } else { Err(self.malformed()) }
+    }
+
     /// Parses `name = value`.
     pub fn value<T: Parse>(&self) -> syn::Result<T> {
         value.parse2(self.rest.clone()).map_err(|_| self.malformed())

@@ -115,7 +115,7 @@ pub use matcher::Match;
 pub use node::{
     Access, Edges, Effect, Field, FieldKind, GraphId, Mirror, Node, NodeClass, NodeType, Tag,
 };
-pub use program::GraphError;
+pub use program::IrError;
 pub use registry::RuleSetError;
 pub use rewrite::{Patch, Replacement, Rewritable, RewriteError};
 pub use rule::Rule;

@@ -97,11 +97,15 @@ impl<'g, B: Backend + ?Sized + 'g> Query<'_, 'g, B> {
         mut admits: impl FnMut(&Site<'_, 'g, B::Ir>) -> bool,
         mut visit: impl FnMut(&Site<'_, 'g, B::Ir>, Option<Kept<'g, B>>) -> ControlFlow<T>,
     ) -> Option<T> {
-        let mut ids = [root; MAX_POSITIONS];
+        // Filling room for the largest pattern would cost as much as matching a usual one.
+        let (mut few, mut many) = ([root; 8], None);
+        let ids = match few.get_mut(..rule.pattern.steps.len()) {
+            Some(ids) => ids,
+            None => &mut many.insert([root; MAX_POSITIONS])[..rule.pattern.steps.len()],
+        };
         let (attempt, mut variants) = (self.rules.attempt::<B>(rule, self.graph), Variants::new());
         let mut memo = LentMemo::new(rule.pattern.is_wide());
-        while variants.advance(&attempt, &mut ids, &mut memo.0) {
-            let ids = &ids[..rule.pattern.steps.len()];
+        while variants.advance(&attempt, ids, &mut memo.0) {
             let site = Site::of_ids(self.graph, rule, variants.swaps, ids);
             if !admits(&site) {
                 continue;

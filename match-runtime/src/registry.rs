@@ -14,7 +14,7 @@ use crate::safety::Sights;
 const MAX_OPERAND_TYPES: usize = 127;
 
 /// Why a backend's rules do not make a rule set.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RuleSetError {
     /// No rule is registered for the backend.
@@ -65,6 +65,13 @@ impl fmt::Display for RuleSetError {
     }
 }
 
+/// The message, since an `unwrap` or a `?` in `main` is where most users meet this error.
+impl fmt::Debug for RuleSetError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
 impl Error for RuleSetError {}
 
 /// A backend's rules in order of preference, with their code and their automaton.
@@ -75,6 +82,8 @@ pub(crate) struct Compiled<Body: ?Sized + 'static> {
     operand_types: Vec<OperandType>,
     pub automaton: Automaton,
     pub sights: Sights,
+    /// Whether the rules are known to be rewrites.
+    pub is_rewriting: bool,
 }
 
 pub(crate) type CompiledFor<B> = Compiled<<B as Declared>::Body>;
@@ -108,13 +117,22 @@ impl<Body: ?Sized> Compiled<Body> {
         }
         let mut rules = apply_overrides(rules)?;
         rules.sort_by_key(|rule| (Reverse(rule.priority()), Reverse(rule.pattern.size), rule.rank));
+        let is_rewriting = B::REWRITES || rules.iter().any(|rule| rule.signature.takes_patch);
         for (index, rule) in rules.iter_mut().enumerate() {
+            rule.may_decline = is_rewriting && rule.signature.takes_root_id && rule.results > 0;
             rule.index = index;
             check(rule)?;
         }
         let bodies = rules.iter().map(|rule| entries[rule.rank].body).collect();
         let automaton = Automaton::new(&rules, operand_types.len() + 1, budget);
-        Ok(Self { sights: Sights::new(&rules), rules, bodies, operand_types, automaton })
+        Ok(Self {
+            sights: Sights::new(&rules),
+            rules,
+            bodies,
+            operand_types,
+            automaton,
+            is_rewriting,
+        })
     }
 
     #[inline]
@@ -231,13 +249,23 @@ fn apply_overrides(rules: Vec<Rule>) -> Result<Vec<Rule>, RuleSetError> {
     let mut is_overridden = vec![false; rules.len()];
     for (rule, method) in rules.iter().filter_map(|rule| Some((rule, rule.declaration.overrides?)))
     {
-        let is_target =
-            |other: &&Rule| other.inheritance > rule.inheritance && other.method() == method;
-        if rules.iter().filter(is_target).map(|target| is_overridden[target.rank] = true).count()
-            == 0
-        {
-            return Err(bad(rule, "overrides a method that no inherited rule has"));
+        let named = || rules.iter().filter(|other| other.method() == method);
+        let mut targets: Vec<_> =
+            named().filter(|other| other.inheritance > rule.inheritance).collect();
+        if targets.is_empty() {
+            let is_elsewhere = |other: &&Rule| {
+                other.inheritance == rule.inheritance
+                    && other.declaration.module != rule.declaration.module
+            };
+            targets.extend(named().filter(is_elsewhere));
         }
+        if targets.is_empty() {
+            return Err(bad(
+                rule,
+                "overrides a method that is neither inherited nor in another module",
+            ));
+        }
+        targets.iter().for_each(|target| is_overridden[target.rank] = true);
     }
     Ok(rules.into_iter().filter(|rule| !is_overridden[rule.rank]).collect())
 }

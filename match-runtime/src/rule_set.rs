@@ -11,7 +11,7 @@ use crate::ir::Ir;
 use crate::lower::{Cover, Explanation, Inspector, Lowered, Selector, Strategy, Workspace};
 use crate::matcher::Match;
 use crate::pool::Pool;
-use crate::program::GraphError;
+use crate::program::IrError;
 use crate::query::Query;
 use crate::registry::{Compiled, RuleSetError, registered};
 use crate::rewrite::{DEFAULT_LIMIT, Rewritable, RewriteError, Rewriter, Tracker};
@@ -91,7 +91,8 @@ impl<B: Backend + ?Sized> RuleSet<B> {
 
     /// Says what selection does with `node`, and what stops each candidate rule there.
     ///
-    /// It selects the whole graph, so it takes linear time.
+    /// For rewrites it says which rule would fire in the graph as it stands. It looks at the whole
+    /// graph, so it takes linear time.
     ///
     /// # Errors
     ///
@@ -101,7 +102,7 @@ impl<B: Backend + ?Sized> RuleSet<B> {
         graph: &B::Ir,
         backend: &B,
         node: IdOf<B>,
-    ) -> Result<Explanation<IdOf<B>>, GraphError<IdOf<B>>> {
+    ) -> Result<Explanation<IdOf<B>>, IrError<IdOf<B>>> {
         self.selector(graph, backend).explain(node)
     }
 
@@ -176,7 +177,8 @@ impl<B: Backend + ?Sized> RuleSet<B> {
     /// never looks into a guard. A rule that loses by source order is reported once, with the first
     /// rule that beats it. A backend with a fallback, or a rewriter, needs no unconditional rules.
     pub fn check(&self) -> Findings {
-        Findings::new(&self.shared.compiled.rules, self.strategy, B::HAS_FALLBACK)
+        let Compiled { rules, is_rewriting, .. } = &self.shared.compiled;
+        Findings::new(rules, self.strategy, !B::HAS_FALLBACK && !is_rewriting)
     }
 
     /// An empty count of how often each rule fires.

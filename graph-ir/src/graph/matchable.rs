@@ -61,7 +61,7 @@ impl Node<NodeId> for NodeRef<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn for_each_edge(&self, visit: &mut dyn FnMut(usize, NodeId)) {
         for entry in self.graph.input_uses(self.id) {
             visit(entry.slot as usize, entry.value);

@@ -6,14 +6,13 @@ use syn::spanned::Spanned;
 use syn::{Expr, Ident, Type};
 
 use super::declaration::{as_node_type, constant_cost};
+use super::fields;
 use super::model::{Container, Parameter, Rule, Subject, Takes};
 use super::names::{Meaning, meaning};
 use super::references::References;
 use crate::common::{Paths, option};
 use crate::target::Target;
-use crate::tokens::{
-    backend_local, constant_names, free_names, identifier, mentions, respan, without_self,
-};
+use crate::tokens::{backend_local, free_names, identifier, mentions, respan, without_self};
 
 pub struct Body<'a> {
     pub rule: &'a Rule<'a>,
@@ -36,19 +35,7 @@ impl Body<'_> {
         let emit = self.call().filter(|_| !self.keeps_bindings());
         let emit = emit.unwrap_or_else(|| quote!(#private::Err(#private::Fault::Missing)));
         let references = self.references().declarations();
-        let fields = self.field_tests().map(|tests| {
-            quote! {
-                fn fields(
-                    &self,
-                    __graph: &#backend::Ir,
-                    __position: #private::usize,
-                    __id: <#backend::Ir as #public::Ir>::Id,
-                    __swapped: #private::bool,
-                ) -> #private::bool {
-                    #tests
-                }
-            }
-        });
+        let fields = fields::methods(self.rule, ty, &backend, self.paths);
         let guard = self.guard().map(|guard| {
             quote! {
                 fn guard<'graph_of_guard, 'self_in_guard>(
@@ -141,7 +128,11 @@ impl Body<'_> {
         );
         let takes_patch =
             rule.parameters.iter().any(|parameter| matches!(parameter.takes, Takes::Patch));
-        quote!(#private::Signature::new(&[#(#parameters),*], #output, #consumer, #takes_patch))
+        let is_root_id = |parameter: &Parameter| {
+            matches!(parameter.takes, Takes::Id { of: Subject::Position(0), .. })
+        };
+        let root_id = rule.parameters.iter().any(is_root_id).then(|| quote!(.with_root_id()));
+        quote!(#private::Signature::new(&[#(#parameters),*], #output, #consumer, #takes_patch) #root_id)
     }
 
     fn uses_consumer(&self) -> bool {
@@ -303,36 +294,6 @@ impl Body<'_> {
         let (private, scope, cost) =
             (&self.paths.private, self.scope(code), without_self(code, &self.target.ty));
         Some(quote!(#scope let __cost: #private::u32 = #cost; #private::Ok(__cost)))
-    }
-
-    fn field_tests(&self) -> Option<TokenStream> {
-        let Paths { public, private } = self.paths;
-        let rows = self.rule.table.0.iter().enumerate();
-        let tested = rows.filter(|(_, row)| {
-            row.pattern.alternatives.iter().any(|alternative| !alternative.fields.is_empty())
-        });
-        let arms = tested.map(|(position, row)| {
-            let types = self.rule.types[position].iter().map(|ty| &ty.alias);
-            let alternatives = row.pattern.alternatives.iter().zip(types).map(|(alternative, ty)| {
-                let tests = alternative.fields.iter().map(|(field, pattern)| {
-                    // An unknown constant would silently become a binding that matches everything.
-                    let constants = constant_names(pattern).into_iter().filter(|name| name != "None");
-                    let view = Ident::new("__view", Span::call_site());
-                    let (field, pattern) = (quote_spanned!(field.span()=> #view.#field), without_self(pattern, &self.target.ty));
-                    quote!({ #(let _ = #constants;)* ::core::matches!(#field, (#pattern)) })
-                });
-                let node_type = as_node_type(ty, self.paths);
-                quote!(#node_type::view(&__node, __swapped).is_some_and(|__view| true #(&& #tests)*))
-            });
-            quote!(#position => #(#alternatives)||*,)
-        });
-        let arms: Vec<_> = arms.collect();
-        (!arms.is_empty()).then(|| {
-            quote! {
-                let #private::Some(__node) = #public::Ir::node(__graph, __id) else { return false };
-                match __position { #(#arms)* _ => true }
-            }
-        })
     }
 }
 

@@ -5,6 +5,7 @@ mod bind;
 mod block;
 mod body;
 mod declaration;
+mod fields;
 mod model;
 mod names;
 mod node_types;

@@ -23,6 +23,7 @@ pub trait Declared {
     /// The `B` of `Operand<B>`.
     type Sized;
     const HAS_FALLBACK: bool;
+    const REWRITES: bool;
     const REQUIRES: &'static [&'static str];
 
     fn open<'a>(body: &'a Self::Body) -> &'a dyn RuleBody<Self>
@@ -48,6 +49,17 @@ pub trait RuleBody<B: Backend + ?Sized>: Sync {
         true
     }
 
+    /// The fields that the patterns of `position` test.
+    fn field_values(
+        &self,
+        _graph: &B::Ir,
+        _position: usize,
+        _node: IdOf<B>,
+        _swapped: bool,
+    ) -> FieldValues {
+        Vec::new()
+    }
+
     /// The empty array implies `B: 'g`, which a closure over the guard's bindings needs.
     fn guard<'g>(
         &self,
@@ -62,6 +74,10 @@ pub trait RuleBody<B: Backend + ?Sized>: Sync {
         Ok(1)
     }
 }
+
+/// Each field's name, with its value if that can be shown.
+#[doc(hidden)]
+pub type FieldValues = Vec<(&'static str, Option<String>)>;
 
 /// Stands in for [`RuleBody::emit`], with the bindings of a guard inside.
 #[doc(hidden)]

@@ -7,7 +7,7 @@ mod site;
 
 use std::ops::Deref;
 
-pub use body::{Declared, Entry, Fault, Kept, Registration, RuleBody, Verdict};
+pub use body::{Declared, Entry, Fault, FieldValues, Kept, Registration, RuleBody, Verdict};
 pub use call::Call;
 pub(crate) use call::Values;
 pub use convention::{FromId, Param, Return};

@@ -33,7 +33,7 @@ pub(super) fn lacks_unconditional_rule(
 ) -> Option<Finding> {
     let results = class.results().unwrap_or(usize::MAX);
     let is_sure = |rule: &Rule| {
-        rule.guard().is_none()
+        rule.is_unconditional()
             && rule.serves(Some(class))
             && (rule.goal != Goal::VALUE || rule.results >= results)
     };

@@ -13,7 +13,6 @@ const MAX_LISTED: usize = 8;
 #[non_exhaustive]
 pub enum FindingKind {
     /// The first rule never fires, because one of the others is preferred wherever it applies.
-    /// Methods are not looked into, so a rewrite that declines by returning its root still shadows.
     Shadowed,
     /// Source order alone makes the first rule win over the second on some graph.
     Ambiguous,
@@ -102,9 +101,22 @@ impl Finding {
             Detail::Shadowed => "remove it, raise its `priority`, guard what shadows it, or mark \
                                  it `allow(shadowed)`"
                 .to_owned(),
-            Detail::Ambiguous { .. } => "give one a higher `priority`, add a rule for this graph, \
-                                         or mark either `allow(ambiguous)`"
-                .to_owned(),
+            Detail::Ambiguous { .. } => {
+                "give one a higher `priority` (field patterns do not count towards \
+                                         rank), add a larger rule for this graph, or mark either \
+                                         `allow(ambiguous)`"
+                    .to_owned()
+            }
+            Detail::NoUnconditionalRule { class, has_rule: true }
+                if self.rules.iter().all(|rule| rule.results == 0)
+                    && class.results() != Some(0) =>
+            {
+                let name = class.name();
+                format!(
+                    "its rules return `()`, but a `{name}` has a result: declare it with \
+                     `results = 0`, or add a rule that returns its value"
+                )
+            }
             Detail::NoUnconditionalRule { class, .. } => format!(
                 "add an unguarded rule that covers this node alone and returns all its results; \
                  if no graph needs one, call `.allow_partial::<{}Node>()` on the findings",

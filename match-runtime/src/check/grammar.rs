@@ -60,11 +60,11 @@ impl Grammar {
             let roots = rule.pattern.steps[0].classes.iter().map(|class| Some(class.number()));
             for root in roots.chain(rule.is_conversion().then_some(None)) {
                 let bucket = unguarded.entry((rule.goal, root)).or_default();
-                bucket.extend(rule.guard().is_none().then_some(rule.index));
+                bucket.extend(rule.is_unconditional().then_some(rule.index));
             }
         }
         let total = derivable(rules, |rule| {
-            rule.is_conversion() && rule.guard().is_none() && rule.consumers().is_none()
+            rule.is_conversion() && rule.is_unconditional() && rule.consumers().is_none()
         });
         let goals: FxHashSet<Goal> = rules.iter().flat_map(Rule::operand_goals).collect();
         let covers = goals.into_iter().map(|goal| (goal, covered_classes(rules, goal))).collect();
@@ -87,7 +87,7 @@ impl Grammar {
 
     pub fn unguarded_for(&self, goal: Goal) -> impl Iterator<Item = &Production> {
         let productions = self.productions.iter().flatten();
-        productions.filter(move |p| p.rule.goal == goal && p.rule.guard().is_none())
+        productions.filter(move |p| p.rule.goal == goal && p.rule.is_unconditional())
     }
 
     /// Whether each operand of `rule`, which is no conversion, can be built of any value.

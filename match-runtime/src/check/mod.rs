@@ -43,7 +43,7 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub(crate) fn new(rules: &'static [Rule], strategy: Strategy, has_fallback: bool) -> Self {
+    pub(crate) fn new(rules: &'static [Rule], strategy: Strategy, must_cover: bool) -> Self {
         let grammar = Grammar::new(rules);
         let mut findings = Vec::new();
         let mut contenders = vec![false; rules.len()];
@@ -52,7 +52,7 @@ impl Findings {
                 Some(_) if rule.allows("shadowed") => {}
                 Some(finding) => findings.push(finding),
                 None => {
-                    contenders[rule.index] = rule.guard().is_none() && !rule.allows("ambiguous")
+                    contenders[rule.index] = rule.is_unconditional() && !rule.allows("ambiguous")
                 }
             }
         }
@@ -63,7 +63,7 @@ impl Findings {
         findings.extend(coverage::unproduced_operands(&grammar));
 
         let findings = Self { findings, rules, settled: Vec::new() };
-        if has_fallback || rules.iter().any(|rule| rule.signature.takes_patch) {
+        if !must_cover {
             return findings;
         }
         findings.judge(&grammar, coverage::expected_classes(rules))

@@ -24,6 +24,7 @@ pub(super) struct Account<'a, B: Backend + ?Sized> {
     /// The matches of the nodes after the one to explain.
     pub later: Vec<Match<'a, B::Ir>>,
     pub strategy: Strategy,
+    pub is_rewrite: bool,
 }
 
 impl<B: Backend + ?Sized> Account<'_, B> {
@@ -63,6 +64,11 @@ impl<B: Backend + ?Sized> Account<'_, B> {
     fn summary(&self, def: Def, is_root: bool, best: Option<Derivation>) -> String {
         let (id, place, node) = (self.program.id(def), self.program.place(def), self.name(def));
         match best {
+            Some(Derivation { rule, .. }) if self.is_rewrite => {
+                let unless = if rule.may_decline { ", unless that returns its root" } else { "" };
+                return format!("{node} is rewritten by `{}`{unless}", rule.method());
+            }
+            None if is_root && self.is_rewrite => return format!("no rule rewrites {node}"),
             Some(best) if is_root => {
                 return format!("{node} is lowered by `{}`", best.rule.method());
             }
@@ -197,6 +203,16 @@ impl<B: Backend + ?Sized> Account<'_, B> {
                     .iter()
                     .map(|test| format!("{}: {}", test.field, test.pattern))
                     .collect();
+                let node = self.program.id(self.program.place(id.def));
+                let values =
+                    self.rules.body::<B>(rule).field_values(self.graph, position, node, false);
+                let shown = values
+                    .iter()
+                    .filter_map(|(name, value)| Some(format!("{name}: {}", value.as_ref()?)));
+                let found = match shown.collect::<Vec<_>>().join(", ") {
+                    none if none.is_empty() => found,
+                    values => format!("{found}, {{{values}}},"),
+                };
                 format!("the fields of {found} do not match {{{}}}", tests.join(", "))
             }
         }

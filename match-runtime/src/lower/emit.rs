@@ -7,7 +7,7 @@ use super::plan::{Plan, Step};
 use super::recipe::Recipes;
 use crate::backend::{Backend, Call, Fault, IdOf, Kept, Site, Values};
 use crate::ir::Mark;
-use crate::program::{GraphError, Place, Program};
+use crate::program::{IrError, Place, Program};
 use crate::registry::CompiledFor;
 use crate::rule::Rule;
 
@@ -107,7 +107,7 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
 
     fn outputs(&self, range: Range<usize>) -> Lowered<B, Vec<B::Value>> {
         let outputs = self.program.outputs[range].iter().map(|&def| {
-            let missing = || GraphError::NotScheduled(self.program.id(def)).into();
+            let missing = || IrError::NotScheduled(self.program.id(def)).into();
             self.call.values.get(self.program, def).ok_or_else(missing)
         });
         outputs.collect()

@@ -6,7 +6,7 @@ use std::fmt::{self, Debug, Display};
 
 use super::explanation::Explanation;
 use crate::backend::{Backend, IdOf};
-use crate::program::GraphError;
+use crate::program::IrError;
 use crate::rule::Rule;
 
 pub(crate) type Lowered<B, T> = Result<T, LowerError<IdOf<B>, <B as Backend>::Error>>;
@@ -20,7 +20,7 @@ pub enum LowerError<Id, E = Infallible> {
     /// No rule covers a node, and the backend has no fallback.
     Uncovered(Box<Explanation<Id>>),
     /// The graph is malformed.
-    Graph(GraphError<Id>),
+    Graph(IrError<Id>),
     /// `Backend::parameter` gave no value for this parameter, which is needed.
     NoParameterValue(Id),
     /// A rule, or the fallback, returned fewer values than the node's users need.
@@ -45,8 +45,8 @@ pub enum LowerError<Id, E = Infallible> {
     },
 }
 
-impl<Id, E> From<GraphError<Id>> for LowerError<Id, E> {
-    fn from(error: GraphError<Id>) -> Self {
+impl<Id, E> From<IrError<Id>> for LowerError<Id, E> {
+    fn from(error: IrError<Id>) -> Self {
         Self::Graph(error)
     }
 }

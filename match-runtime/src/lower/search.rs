@@ -38,6 +38,8 @@ pub(super) struct Search<'s, 'a, 'g, B: Backend + ?Sized> {
     pub forest: &'s mut Forest,
     pub prices: &'s Prices,
     pub strategy: Strategy,
+    /// Whether to judge matches as the rewriter does, for an explanation.
+    pub is_rewrite: bool,
     /// Those of the guards on the scene's trail come first.
     pub bindings: &'s mut Vec<Option<Kept<'g, B>>>,
     pub watch: &'s mut Option<Watch>,
@@ -55,7 +57,7 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, '_, 'g, B> {
         let mut best: Option<Derivation> = None;
         for candidate in rules.automaton.candidates(self.scene, request.goal, request.id) {
             let rule = &rules.rules[candidate.rule()];
-            if best.is_some_and(|best| !self.could_beat(rule, &best)) {
+            if !self.is_eligible(rule) || best.is_some_and(|best| !self.could_beat(rule, &best)) {
                 continue;
             }
             if let Ok(found) = self.try_rule(rule, request) {
@@ -86,12 +88,24 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, '_, 'g, B> {
             rule.goal == request.goal
                 && (fits || converts || best.is_some_and(|best| best.rule.index == rule.index))
         };
-        let candidates: Vec<&'static Rule> =
-            self.scene.inspector.rules.rules.iter().filter(is_rooted_here).collect();
+        let candidates: Vec<&'static Rule> = self
+            .scene
+            .inspector
+            .rules
+            .rules
+            .iter()
+            .filter(|rule| self.is_eligible(rule))
+            .filter(is_rooted_here)
+            .collect();
         let trials =
             candidates.into_iter().map(|rule| (rule, self.try_rule(rule, request))).collect();
         watch.records.push(Record { request: *request, root: self.scene.root, trials, best });
         *self.watch = Some(watch);
+    }
+
+    #[inline]
+    fn is_eligible(&self, rule: &Rule) -> bool {
+        !(self.is_rewrite && rule.is_conversion())
     }
 
     #[inline]
@@ -219,7 +233,7 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, '_, 'g, B> {
             kept: None,
             covered: rule.pattern.size,
             price: 0.0,
-            is_unsure: rule.lowers_covered,
+            is_unsure: rule.lowers_covered && !self.is_rewrite,
         };
         self.cover_positions(request, &mut derivation)?;
         if rule.guard().is_some() {
@@ -251,7 +265,7 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, '_, 'g, B> {
             self.scene.judge(spot);
             let place = self.scene.program.place(spot.def);
             let facts = self.scene.program.at(place);
-            let can_copy = safety::can_copy(facts, rule.declaration.duplicate);
+            let can_copy = safety::can_copy(facts, rule.declaration.duplicate || self.is_rewrite);
             let standing = self
                 .admit(rule, parent, place, can_copy)
                 .map_err(|hazard| Refusal::Fold(place, hazard))?;
@@ -279,7 +293,16 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, '_, 'g, B> {
         if !self.forest.banned.is_empty() && !can_copy {
             self.forest.banned.get(&(place, rule.index)).map_or(Ok(()), |&hazard| Err(hazard))?;
         }
-        safety::admit(self.scene.program, self.scene.root, parent, place, can_copy)
+        match safety::admit(self.scene.program, self.scene.root, parent, place, can_copy)? {
+            // A rewrite's match is not judged as a whole.
+            Standing { fate: Fate::Unsure, .. } if self.is_rewrite && !can_copy => {
+                Err(match parent.fate {
+                    Fate::Absorbed => Hazard::Shared { parent: parent.place },
+                    _ => Hazard::BeneathShared { parent: parent.place },
+                })
+            }
+            standing => Ok(standing),
+        }
     }
 
     #[inline]

@@ -13,7 +13,7 @@ use super::workspace::Workspace;
 use crate::backend::{Backend, IdOf, Kept};
 use crate::ir::Ir;
 use crate::pool::{Loan, Pool};
-use crate::program::{Def, GraphError, Link, Place};
+use crate::program::{Def, IrError, Link, Place};
 
 pub(crate) struct Selector<'a, 'g, B: Backend + ?Sized> {
     pub inspector: Inspector<'a, 'g, B>,
@@ -35,16 +35,19 @@ impl<'g, B: Backend + ?Sized + 'g> Selector<'_, 'g, B> {
         }
     }
 
-    pub fn explain(&self, id: IdOf<B>) -> Result<Explanation<IdOf<B>>, GraphError<IdOf<B>>> {
+    pub fn explain(&self, id: IdOf<B>) -> Result<Explanation<IdOf<B>>, IrError<IdOf<B>>> {
         let (mut loan, graph) = (self.analyse()?, self.inspector.graph);
         let (workspace, id) = (&mut *loan, graph.resolve(id));
-        let (place, _) = workspace.program.locate(graph, id).ok_or(GraphError::NotScheduled(id))?;
+        let (place, _) = workspace.program.locate(graph, id).ok_or(IrError::NotScheduled(id))?;
         let def = workspace.program.def(graph, id).unwrap_or(place);
+        if self.inspector.rules.is_rewriting {
+            return Ok(self.watch_rewrite(workspace, def));
+        }
         let (strategy, _) = self.choose(workspace);
         Ok(self.watch(workspace, strategy, def))
     }
 
-    fn analyse(&self) -> Result<Loan<Workspace<IdOf<B>>>, GraphError<IdOf<B>>> {
+    fn analyse(&self) -> Result<Loan<Workspace<IdOf<B>>>, IrError<IdOf<B>>> {
         let mut loan = self.pool.lend();
         let Workspace { program, tree, recipes, .. } = &mut *loan;
         program.analyse(self.inspector.graph)?;
@@ -96,10 +99,29 @@ impl<'g, B: Backend + ?Sized + 'g> Selector<'_, 'g, B> {
         if facts.is_live && !facts.is_parameter {
             sweep.derive(place, facts.needed);
         }
-        let records = sweep.watch.take().map(|watch| watch.records).unwrap_or_default();
-        let (Workspace { program, plan, recipes, .. }, Inspector { rules, graph, .. }) =
-            (&*sweep.workspace, self.inspector);
+        self.account(sweep, def, is_root)
+    }
+
+    #[cold]
+    fn watch_rewrite(&self, workspace: &mut Workspace<IdOf<B>>, def: Def) -> Explanation<IdOf<B>> {
+        let place = workspace.program.place(def);
+        let facts = *workspace.program.at(place);
+        let mut sweep = Sweep::new(self.inspector, workspace, Strategy::Greedy);
+        (sweep.watch, sweep.is_rewrite) = (Some(Watch { def, records: Vec::new() }), true);
+        let is_root = facts.is_live && !facts.is_parameter;
+        if is_root {
+            sweep.derive(place, facts.used_results.max((facts.uses > 0).into()));
+        }
+        self.account(sweep, def, is_root)
+    }
+
+    fn account(&self, sweep: Sweep<'_, 'g, B>, def: Def, is_root: bool) -> Explanation<IdOf<B>> {
+        let Sweep { workspace, watch, strategy, is_rewrite, .. } = sweep;
+        let Workspace { program, plan, recipes, .. } = &*workspace;
+        let Inspector { rules, graph, .. } = self.inspector;
+        let records = watch.map(|watch| watch.records).unwrap_or_default();
         let later = plan.matches(recipes, program, graph).collect();
-        Account::<B> { rules, graph, program, later, strategy }.explanation(def, is_root, &records)
+        let account = Account::<B> { rules, graph, program, later, strategy, is_rewrite };
+        account.explanation(def, is_root, &records)
     }
 }

@@ -22,6 +22,7 @@ pub(super) struct Sweep<'a, 'g, B: Backend + ?Sized> {
     pub strategy: Strategy,
     /// What to explain. The tree is then left out, since it knows no reasons.
     pub watch: Option<Watch>,
+    pub is_rewrite: bool,
     /// The bindings of the guards that have passed at the current root.
     bindings: Vec<Option<Kept<'g, B>>>,
     /// Those of the chosen matches, with the first call's last.
@@ -35,7 +36,15 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Sweep<'a, 'g, B> {
         strategy: Strategy,
     ) -> Self {
         workspace.plan.clear();
-        Self { inspector, workspace, strategy, watch: None, bindings: Vec::new(), kept: Vec::new() }
+        Self {
+            inspector,
+            workspace,
+            strategy,
+            watch: None,
+            is_rewrite: false,
+            bindings: Vec::new(),
+            kept: Vec::new(),
+        }
     }
 
     /// Covers the roots from `first` on, or returns the last that it cannot.
@@ -83,7 +92,8 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Sweep<'a, 'g, B> {
             folds: self.strategy != Strategy::SingleNode,
         };
         let (strategy, bindings, watch) = (self.strategy, &mut self.bindings, &mut self.watch);
-        let mut search = Search { scene: &scene, forest, prices, strategy, bindings, watch };
+        let mut search =
+            Search { scene: &scene, forest, prices, strategy, is_rewrite: false, bindings, watch };
         match search.derive_root(program.at(root).needed) {
             Some(derivation) => search.list_calls(derivation),
             None if B::HAS_FALLBACK || search.watch.is_some() => {}
@@ -141,7 +151,9 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Sweep<'a, 'g, B> {
         let scene =
             Scene { inspector: self.inspector, program, root, trail, is_recording, folds: true };
         let (strategy, bindings, watch) = (self.strategy, &mut self.bindings, &mut self.watch);
-        Search { scene: &scene, forest, prices, strategy, bindings, watch }.derive_root(results)
+        let is_rewrite = self.is_rewrite;
+        Search { scene: &scene, forest, prices, strategy, is_rewrite, bindings, watch }
+            .derive_root(results)
     }
 
     /// Prices every node from its inputs' prices: the dynamic programme of the cheapest cover.

@@ -6,7 +6,7 @@ use std::fmt::{self, Debug};
 /// Why a graph cannot be matched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum GraphError<Id> {
+pub enum IrError<Id> {
     /// The schedule lists this id as a node, but the IR has no such node.
     NotANode(Id),
     /// The schedule lists this id twice, or two ids with the same index.
@@ -31,7 +31,7 @@ pub enum GraphError<Id> {
     TooLarge,
 }
 
-impl<Id: Debug> fmt::Display for GraphError<Id> {
+impl<Id: Debug> fmt::Display for IrError<Id> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NotANode(id) => {
@@ -58,4 +58,4 @@ impl<Id: Debug> fmt::Display for GraphError<Id> {
     }
 }
 
-impl<Id: Debug> Error for GraphError<Id> {}
+impl<Id: Debug> Error for IrError<Id> {}

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::ir::{Ir, Mark, Schedule};
 use crate::node::Effect;
-pub use error::GraphError;
+pub use error::IrError;
 
 /// An index into the schedule.
 pub(crate) type Place = u32;
@@ -136,7 +136,7 @@ impl<Id: Copy + Eq> Program<Id> {
         }
     }
 
-    pub fn analyse(&mut self, graph: &impl Ir<Id = Id>) -> Result<(), GraphError<Id>> {
+    pub fn analyse(&mut self, graph: &impl Ir<Id = Id>) -> Result<(), IrError<Id>> {
         self.schedule.refill(graph);
         let writes_in_place = self.read_nodes(graph)?;
         self.read_outputs(graph)?;

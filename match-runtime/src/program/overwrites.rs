@@ -1,6 +1,6 @@
 //! Makes a read of every node that uses a value, or an alias of one, that is overwritten in place.
 
-use super::{GraphError, Place, Program};
+use super::{IrError, Place, Program};
 use crate::ir::Ir;
 use crate::node::{Access, Effect, Node};
 
@@ -9,7 +9,7 @@ impl<Id: Copy + Eq> Program<Id> {
     pub(super) fn raise_users_of_overwritten(
         &mut self,
         graph: &impl Ir<Id = Id>,
-    ) -> Result<(), GraphError<Id>> {
+    ) -> Result<(), IrError<Id>> {
         for index in 0..self.schedule.overwritten.len() {
             let place = self.find(graph, self.schedule.overwritten[index])?;
             self.facts[place as usize].is_overwritten = true;

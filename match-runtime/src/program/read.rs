@@ -1,12 +1,12 @@
 //! Reads a graph's nodes, outputs and orderings, and checks them against its schedule.
 
-use super::{Def, FURTHER, Facts, Further, GraphError, Link, NO_PLACE, Place, Program};
+use super::{Def, FURTHER, Facts, Further, IrError, Link, NO_PLACE, Place, Program};
 use crate::ir::Ir;
 use crate::node::Node;
 
 impl<Id: Copy + Eq> Program<Id> {
     /// Returns whether any node writes in place.
-    pub(super) fn read_nodes(&mut self, graph: &impl Ir<Id = Id>) -> Result<bool, GraphError<Id>> {
+    pub(super) fn read_nodes(&mut self, graph: &impl Ir<Id = Id>) -> Result<bool, IrError<Id>> {
         self.facts.clear();
         self.links.clear();
         self.further.clear();
@@ -31,8 +31,8 @@ impl<Id: Copy + Eq> Program<Id> {
     }
 
     #[inline(always)]
-    fn read_node(&mut self, graph: &impl Ir<Id = Id>, id: Id) -> Result<bool, GraphError<Id>> {
-        let node = graph.node(id).ok_or(GraphError::NotANode(id))?;
+    fn read_node(&mut self, graph: &impl Ir<Id = Id>, id: Id) -> Result<bool, IrError<Id>> {
+        let node = graph.node(id).ok_or(IrError::NotANode(id))?;
         let (first, mut error) = (self.links.len(), None);
         node.for_each_edge(&mut |slot, value| {
             let def = self.use_value(graph, graph.resolve(value)).unwrap_or_else(|found| {
@@ -43,9 +43,7 @@ impl<Id: Copy + Eq> Program<Id> {
         });
         if let Some(error) = error {
             return Err(match error {
-                GraphError::NotScheduled(value) => {
-                    GraphError::UseBeforeDefinition { user: id, value }
-                }
+                IrError::NotScheduled(value) => IrError::UseBeforeDefinition { user: id, value },
                 other => other,
             });
         }
@@ -70,7 +68,7 @@ impl<Id: Copy + Eq> Program<Id> {
         graph: &impl Ir<Id = Id>,
         id: Id,
         facts: Facts,
-    ) -> Result<(), GraphError<Id>> {
+    ) -> Result<(), IrError<Id>> {
         let (index, place) = (graph.index(id), self.facts.len());
         if index >= self.places.len() {
             check_size(index)?;
@@ -78,7 +76,7 @@ impl<Id: Copy + Eq> Program<Id> {
         }
         let earlier = std::mem::replace(&mut self.places[index], place as Place);
         if (earlier as usize) < place && graph.index(self.id(earlier)) == index {
-            return Err(GraphError::ScheduledTwice(id));
+            return Err(IrError::ScheduledTwice(id));
         }
         self.facts.push(Facts { sink: place as Place, ..facts });
         Ok(())
@@ -86,7 +84,7 @@ impl<Id: Copy + Eq> Program<Id> {
 
     /// The value `id`, which is about to get a use.
     #[inline]
-    pub fn use_value(&mut self, graph: &impl Ir<Id = Id>, id: Id) -> Result<Def, GraphError<Id>> {
+    pub fn use_value(&mut self, graph: &impl Ir<Id = Id>, id: Id) -> Result<Def, IrError<Id>> {
         match self.place_of(graph, id) {
             Some(place) if self.at(place).has_result => Ok(place),
             _ => self.use_further(graph, id),
@@ -94,11 +92,11 @@ impl<Id: Copy + Eq> Program<Id> {
     }
 
     #[cold]
-    fn use_further(&mut self, graph: &impl Ir<Id = Id>, id: Id) -> Result<Def, GraphError<Id>> {
-        let (place, result) = self.locate(graph, id).ok_or(GraphError::NotScheduled(id))?;
+    fn use_further(&mut self, graph: &impl Ir<Id = Id>, id: Id) -> Result<Def, IrError<Id>> {
+        let (place, result) = self.locate(graph, id).ok_or(IrError::NotScheduled(id))?;
         let results = graph.node(self.id(place)).map_or(Some(1), |node| node.class().results());
         if results.is_some_and(|results| results <= result as usize) || result == u32::MAX {
-            return Err(GraphError::NoSuchResult(id));
+            return Err(IrError::NoSuchResult(id));
         }
         if result == 0 {
             return Ok(place);
@@ -111,9 +109,9 @@ impl<Id: Copy + Eq> Program<Id> {
         }))
     }
 
-    pub(super) fn find(&self, graph: &impl Ir<Id = Id>, id: Id) -> Result<Place, GraphError<Id>> {
+    pub(super) fn find(&self, graph: &impl Ir<Id = Id>, id: Id) -> Result<Place, IrError<Id>> {
         let found = self.locate(graph, graph.resolve(id));
-        found.map(|(place, _)| place).ok_or(GraphError::NotScheduled(id))
+        found.map(|(place, _)| place).ok_or(IrError::NotScheduled(id))
     }
 
     /// Adds a live node that a rewrite has inserted before `anchor`. Its edges are not counted.
@@ -122,7 +120,7 @@ impl<Id: Copy + Eq> Program<Id> {
         graph: &impl Ir<Id = Id>,
         id: Id,
         anchor: Place,
-    ) -> Result<Place, GraphError<Id>> {
+    ) -> Result<Place, IrError<Id>> {
         self.schedule.order.push(id);
         self.read_node(graph, id)?;
         check_size(self.links.len().max(self.facts.len()))?;
@@ -137,7 +135,7 @@ impl<Id: Copy + Eq> Program<Id> {
         Ok(place)
     }
 
-    pub(super) fn read_outputs(&mut self, graph: &impl Ir<Id = Id>) -> Result<(), GraphError<Id>> {
+    pub(super) fn read_outputs(&mut self, graph: &impl Ir<Id = Id>) -> Result<(), IrError<Id>> {
         self.outputs.clear();
         for index in 0..self.schedule.outputs.len() {
             let def = self.use_value(graph, graph.resolve(self.schedule.outputs[index]))?;
@@ -149,15 +147,12 @@ impl<Id: Copy + Eq> Program<Id> {
         Ok(())
     }
 
-    pub(super) fn read_orderings(
-        &mut self,
-        graph: &impl Ir<Id = Id>,
-    ) -> Result<(), GraphError<Id>> {
+    pub(super) fn read_orderings(&mut self, graph: &impl Ir<Id = Id>) -> Result<(), IrError<Id>> {
         self.deadlines.clear();
         for &(first, second) in &self.schedule.orderings {
             let (before, after) = (self.find(graph, first)?, self.find(graph, second)?);
             if before >= after {
-                return Err(GraphError::OutOfOrder(first, second));
+                return Err(IrError::OutOfOrder(first, second));
             }
             let deadline = self.deadlines.entry(before).or_insert(after);
             *deadline = after.min(*deadline);
@@ -167,6 +162,6 @@ impl<Id: Copy + Eq> Program<Id> {
     }
 }
 
-fn check_size<Id>(size: usize) -> Result<(), GraphError<Id>> {
-    if size < FURTHER as usize { Ok(()) } else { Err(GraphError::TooLarge) }
+fn check_size<Id>(size: usize) -> Result<(), IrError<Id>> {
+    if size < FURTHER as usize { Ok(()) } else { Err(IrError::TooLarge) }
 }

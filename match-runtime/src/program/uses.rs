@@ -1,6 +1,6 @@
 //! Finds the live nodes, counts their uses and numbers their effects.
 
-use super::{GraphError, Program, further_of};
+use super::{IrError, Program, further_of};
 use crate::ir::Mark;
 use crate::node::Effect;
 
@@ -20,7 +20,7 @@ struct Walk {
 
 impl<Id: Copy + Eq> Program<Id> {
     /// Walks backwards, so that a node is reached after all its users.
-    pub(super) fn count_uses(&mut self) -> Result<(), GraphError<Id>> {
+    pub(super) fn count_uses(&mut self) -> Result<(), IrError<Id>> {
         self.live_marks.clear();
         let mut walk = Walk::default();
         let mut end = self.facts.len();
@@ -32,14 +32,14 @@ impl<Id: Copy + Eq> Program<Id> {
             match mark {
                 Mark::Block(_) => {}
                 Mark::EndRegion(..) => {
-                    let is_owned = walk.owner_is_live.ok_or(GraphError::UnbalancedRegions)?;
+                    let is_owned = walk.owner_is_live.ok_or(IrError::UnbalancedRegions)?;
                     walk.outer.push((walk.region, walk.is_dead, is_owned));
                     (walk.region, walk.is_dead, walk.owner_is_live) =
                         (index as u32 + 1, !is_owned, None);
                 }
                 Mark::BeginRegion => {
                     let (region, is_dead, is_owned) =
-                        walk.outer.pop().ok_or(GraphError::UnbalancedRegions)?;
+                        walk.outer.pop().ok_or(IrError::UnbalancedRegions)?;
                     (walk.region, walk.is_dead, walk.owner_is_live) =
                         (region, is_dead, Some(is_owned));
                 }
@@ -51,7 +51,7 @@ impl<Id: Copy + Eq> Program<Id> {
             walk.effects += 1;
         }
         self.count_range(0..end, &mut walk);
-        if walk.outer.is_empty() { Ok(()) } else { Err(GraphError::UnbalancedRegions) }
+        if walk.outer.is_empty() { Ok(()) } else { Err(IrError::UnbalancedRegions) }
     }
 
     #[inline]

@@ -135,20 +135,13 @@ where
 
     fn sweep(&mut self) -> Rewritten<B, ()> {
         self.clock = Some(Clock { writes: u32::MAX, effects: u32::MAX });
-        let mut marks = 0;
-        for place in 0..self.tracker.scheduled {
-            while self
-                .tracker
-                .program
-                .schedule
-                .marks
-                .get(marks)
-                .is_some_and(|&(at, _)| at <= place as usize)
-            {
-                self.clock = self.clock.map(|clock| clock.after(Effect::Writes));
-                marks += 1;
-            }
-            self.settle(place)?;
+        let mut start = 0;
+        for mark in 0..=self.tracker.program.schedule.marks.len() {
+            let next = self.tracker.program.schedule.marks.get(mark);
+            let end = next.map_or(self.tracker.scheduled, |&(at, _)| at as Place);
+            (start..end).try_for_each(|place| self.settle(place))?;
+            self.clock = self.clock.map(|clock| clock.after(Effect::Writes));
+            start = end;
         }
         self.clock = None;
         Ok(())

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::error::Error;
 use std::fmt::{self, Debug, Display};
 
-use crate::program::GraphError;
+use crate::program::IrError;
 use crate::rule::Rule;
 
 /// Why rewriting stopped. The graph is valid, and holds the rewrites that came before.
@@ -14,7 +14,7 @@ pub enum RewriteError<Id, E = Infallible> {
     /// A rule's method returned this error.
     Backend(E),
     /// The graph is malformed.
-    Graph(GraphError<Id>),
+    Graph(IrError<Id>),
     /// Rules went on firing past the limit, as when they undo each other.
     #[non_exhaustive]
     NoFixpoint {
@@ -37,8 +37,8 @@ pub enum RewriteError<Id, E = Infallible> {
     UsesOperands(&'static Rule),
 }
 
-impl<Id, E> From<GraphError<Id>> for RewriteError<Id, E> {
-    fn from(error: GraphError<Id>) -> Self {
+impl<Id, E> From<IrError<Id>> for RewriteError<Id, E> {
+    fn from(error: IrError<Id>) -> Self {
         Self::Graph(error)
     }
 }

@@ -5,7 +5,7 @@ use std::error::Error;
 use super::patch::{Replacement, Rewritable};
 use crate::node::{Effect, Node};
 use crate::pool::{Buffers, MAX_KEPT_NODES};
-use crate::program::{Def, GraphError, NO_PLACE, Place, Program};
+use crate::program::{Def, IrError, NO_PLACE, Place, Program};
 
 const NO_USE: u32 = u32::MAX;
 
@@ -76,7 +76,7 @@ impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
     pub(super) fn restart(
         &mut self,
         graph: &mut impl Rewritable<Id = Id>,
-    ) -> Result<(), GraphError<Id>> {
+    ) -> Result<(), IrError<Id>> {
         self.program.analyse(graph)?;
         self.scheduled = self.program.facts.len() as Place;
         self.has_new_overwrites = false;

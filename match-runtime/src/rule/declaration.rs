@@ -98,6 +98,7 @@ pub struct Signature {
     /// What the consumer must be, if the rule looks at it. No alternatives stand for any node.
     pub consumer: Option<&'static [Kinds]>,
     pub takes_patch: bool,
+    pub takes_root_id: bool,
 }
 
 impl Signature {
@@ -107,7 +108,18 @@ impl Signature {
         consumer: Option<&'static [Kinds]>,
         takes_patch: bool,
     ) -> Self {
-        Self { parameters: parameters.to_vec(), output, consumer, takes_patch }
+        Self {
+            parameters: parameters.to_vec(),
+            output,
+            consumer,
+            takes_patch,
+            takes_root_id: false,
+        }
+    }
+
+    #[must_use]
+    pub fn with_root_id(self) -> Self {
+        Self { takes_root_id: true, ..self }
     }
 }
 

@@ -48,6 +48,8 @@ pub struct Rule {
     pub(crate) names_results: bool,
     /// Whether the method takes the value of a node that the pattern covers.
     pub(crate) lowers_covered: bool,
+    /// Whether it is a rewrite that can return its root, and so leave it to the next rule.
+    pub(crate) may_decline: bool,
     /// 0 for the backend's own rules, 1 for those of its parents, and so on.
     pub(crate) inheritance: usize,
     /// The place in the order of inheritance and source, which settles ties.
@@ -84,6 +86,7 @@ impl Rule {
             sources,
             needs,
             inheritance,
+            may_decline: false,
             rank: 0,
             index: 0,
         }
@@ -131,6 +134,11 @@ impl Rule {
             Output::Operand(operand) => Some(operand.short_name()),
             Output::Values(_) => None,
         }
+    }
+
+    /// Whether it applies wherever it matches and is safe.
+    pub(crate) fn is_unconditional(&self) -> bool {
+        self.guard().is_none() && !self.may_decline
     }
 
     /// Whether the pattern is a bare name, which converts between types and covers no node.

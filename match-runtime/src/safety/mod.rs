@@ -177,7 +177,7 @@ impl Footprint {
                 Some(Hazard::BeneathShared { parent: edge.parent })
             } else if taken.binary_search(&place).is_ok() {
                 Some(Hazard::AlsoOperand)
-            } else if facts.needed > 0 || distinct.count() < facts.uses as usize {
+            } else if distinct.count() < facts.uses as usize {
                 Some(Hazard::Shared { parent: edges[0].parent })
             } else if facts.effect != Effect::Pure
                 && edges.iter().filter(|edge| edge.runs).count() > 1

@@ -5,8 +5,8 @@ mod message;
 mod probe;
 
 pub use crate::backend::{
-    Call, Declared, Entry, Fault, FromId, Missing, Param, Registration, Return, RuleBody, Site,
-    Verdict,
+    Call, Declared, Entry, Fault, FieldValues, FromId, Missing, Param, Registration, Return,
+    RuleBody, Site, Verdict,
 };
 pub use crate::node::{Flags, Kinds, Shape, View, copied, lent};
 pub use crate::registry::{inherit, registered};
@@ -22,7 +22,7 @@ pub use check::{
 };
 pub use inventory;
 pub use match_macros::Pattern;
-pub use probe::{AnyId, Checks, Is, IsNot, NoIds, OwnEdges, OwnId, Pass};
+pub use probe::{AnyId, Checks, Is, IsNot, NoIds, NotShown, OwnEdges, OwnId, Pass, Shown};
 pub use std::any::Any;
 pub use std::boxed::Box;
 pub use std::clone::Clone;

@@ -2,7 +2,9 @@
 //!
 //! An inherent constant, which exists only if its bound holds, shadows the trait's `false`.
 
+use std::fmt::Debug;
 use std::marker::PhantomData;
+use std::ops::DerefMut;
 
 use super::check::FieldNames;
 use crate::backend::{Backend, Declared};
@@ -31,6 +33,8 @@ pub trait IsNot {
     const GRAPH_ID: bool = false;
     const BACKEND: bool = false;
     const PARENT: bool = false;
+    const SIZED: bool = false;
+    const REACHABLE: bool = false;
 }
 
 impl<T: ?Sized, Child: ?Sized> IsNot for Is<T, Child> {}
@@ -39,6 +43,10 @@ impl<T: NodeType> Is<T> {
     pub const NODE: bool = true;
     pub const KINDS: Option<Kinds> = Some(T::KINDS);
     pub const FIELDS: FieldNames = T::FIELDS;
+}
+
+impl<T> Is<T> {
+    pub const SIZED: bool = true;
 }
 
 impl<T: GraphId> Is<T> {
@@ -53,6 +61,28 @@ impl<T: Backend + Declared + ?Sized> Is<T> {
 impl<T: Backend + ?Sized, Child: Backend<Ir = T::Ir, Value = T::Value> + ?Sized> Is<T, Child> {
     pub const PARENT: bool = true;
 }
+
+impl<T: ?Sized, Child: DerefMut + ?Sized> Is<T, Child> {
+    pub const REACHABLE: bool = true;
+}
+
+/// A field's value, which has a text if its type is `Debug`.
+#[derive(Debug)]
+pub struct Shown<'a, T>(pub &'a T);
+
+impl<T: Debug> Shown<'_, T> {
+    pub fn text(&self) -> Option<String> {
+        Some(format!("{:?}", self.0))
+    }
+}
+
+pub trait NotShown {
+    fn text(&self) -> Option<String> {
+        None
+    }
+}
+
+impl<T> NotShown for Shown<'_, T> {}
 
 pub trait NoIds {
     const HOLDS_IDS: bool = false;

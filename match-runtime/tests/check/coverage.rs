@@ -81,3 +81,12 @@ fn an_operand_type_needs_a_producer_that_does_not_need_it() {
     assert_eq!(summary(&Missing::rules().unwrap().check()), ["no Address for memory"]);
     assert_eq!(summary(&Circular::rules().unwrap().check()), ["no Address for offset"]);
 }
+
+#[test]
+fn a_rule_without_a_result_points_at_the_declaration() {
+    backend! { Target {}
+        negate() -> () = ("(Neg x)");
+    }
+    let text = Target::rules().unwrap().check().to_string();
+    assert!(text.contains("a `Neg` has a result: declare it with `results = 0`"), "{text}");
+}

@@ -3,7 +3,7 @@
 use std::error::Error;
 
 use match_runtime::{
-    Backend, GraphError, LowerError, Outcome, RuleSetError, Strategy, match_backend, match_rule,
+    Backend, IrError, LowerError, Outcome, RuleSetError, Strategy, match_backend, match_rule,
     match_rules,
 };
 use match_tests::toy::*;
@@ -53,7 +53,7 @@ fn error_of(graph: &Graph) -> LowerError<Id> {
     greedy
 }
 
-fn malformed(graph: &Graph) -> GraphError<Id> {
+fn malformed(graph: &Graph) -> IrError<Id> {
     let LowerError::Graph(error) = error_of(graph) else { panic!("{graph:?} is taken as valid") };
     let explained = Strict::rules().unwrap().explain(graph, &Strict::default(), Id::at(0));
     assert_eq!(explained.unwrap_err(), error);
@@ -97,7 +97,7 @@ fn an_input_that_dangles_or_closes_a_cycle() {
             let first = g.neg(wrong);
             g.neg(first)
         }));
-        let GraphError::UseBeforeDefinition { user, value, .. } = error else { panic!("{error}") };
+        let IrError::UseBeforeDefinition { user, value, .. } = error else { panic!("{error}") };
         assert_eq!((user, value), (Id::at(1), wrong));
     }
 }
@@ -108,17 +108,17 @@ fn a_result_that_the_node_lacks() {
         let store = g.store(p, p);
         g.neg(store)
     });
-    assert_eq!(malformed(&of_a_store), GraphError::NoSuchResult(Id::at(1)));
+    assert_eq!(malformed(&of_a_store), IrError::NoSuchResult(Id::at(1)));
     let second = graph(|g, [x]| g.neg(x).second());
-    assert_eq!(malformed(&second), GraphError::NoSuchResult(Id::at(1).second()));
+    assert_eq!(malformed(&second), IrError::NoSuchResult(Id::at(1).second()));
 }
 
 #[test]
 fn an_output_or_ordering_that_the_schedule_contradicts() {
-    assert_eq!(malformed(&graph(|_, [_]| Id::at(7))), GraphError::NotScheduled(Id::at(7)));
+    assert_eq!(malformed(&graph(|_, [_]| Id::at(7))), IrError::NotScheduled(Id::at(7)));
     let mut graph = plus(1);
     graph.orderings.push((Id::at(2), Id::at(1)));
-    assert_eq!(malformed(&graph), GraphError::OutOfOrder(Id::at(2), Id::at(1)));
+    assert_eq!(malformed(&graph), IrError::OutOfOrder(Id::at(2), Id::at(1)));
 }
 
 #[test]
@@ -128,11 +128,11 @@ fn a_region_without_its_beginning_end_or_owner() {
             g.push(border);
             g.repeat(x)
         });
-        assert_eq!(malformed(&graph), GraphError::UnbalancedRegions);
+        assert_eq!(malformed(&graph), IrError::UnbalancedRegions);
     }
     let mut ownerless = plus(1);
     ownerless.items.extend([Item::BeginRegion, Item::EndRegion]);
-    assert_eq!(malformed(&ownerless), GraphError::UnbalancedRegions);
+    assert_eq!(malformed(&ownerless), IrError::UnbalancedRegions);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Why a rule did not fire, what did fire, and the listing of a rule set.
 
-use match_runtime::{Explanation, GraphError, Operand, Outcome, Strategy, match_rule, match_rules};
+use match_runtime::{Explanation, IrError, Operand, Outcome, Strategy, match_rule, match_rules};
 use match_tests::toy::*;
 
 use crate::support::{backend, graph, multiply_add, plus};
@@ -127,7 +127,7 @@ fn it_says_what_became_of_a_node_that_is_no_root() {
         assert!(why.lines().next().unwrap().contains(summary), "{why}");
     }
     let unknown = Curious::rules().unwrap().explain(&graph, &Curious::default(), Id::at(99));
-    assert_eq!(unknown.unwrap_err(), GraphError::NotScheduled(Id::at(99)));
+    assert_eq!(unknown.unwrap_err(), IrError::NotScheduled(Id::at(99)));
 }
 
 #[test]

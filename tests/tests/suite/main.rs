@@ -6,6 +6,7 @@ mod any_ir;
 mod cheapest;
 mod errors;
 mod explaining;
+mod explaining_rewrites;
 mod faults;
 mod history;
 mod language;

@@ -177,3 +177,30 @@ fn overriding_a_method_that_no_parent_has_is_an_error() {
     let error = Misspelt::rules().unwrap_err();
     assert!(matches!(error, RuleSetError::BadRule { rule, .. } if rule.contains("`zero`")));
 }
+
+mod same_backend {
+    use match_runtime::match_rule;
+    use match_tests::toy::ConstNode;
+
+    crate::support::backend!(Patched);
+
+    #[match_rule("Const", priority = 1)]
+    fn constant(_: &mut Patched) -> String {
+        String::new()
+    }
+
+    mod elsewhere {
+        use super::{ConstNode, match_rule};
+
+        #[match_rule("Const", overrides = constant)]
+        fn constant(_: &mut super::Patched) -> String {
+            String::new()
+        }
+    }
+
+    #[test]
+    fn a_rule_overrides_one_of_another_module() {
+        let priorities = Patched::rules().unwrap().iter().map(|rule| rule.priority());
+        assert_eq!(priorities.collect::<Vec<_>>(), [0]);
+    }
+}
