@@ -37,7 +37,8 @@ impl<'g> Function<'g> {
             graph,
             indices: nodes.iter().map(|node| node.index() as u32).collect(),
             insts: plain.iter().map(|node| Inst::new(node.op, node.inputs)).collect(),
-            nodes,
+            // Allocated as `indices` is, so that both sides read their lists at the same cost.
+            nodes: nodes.to_vec(),
             plain,
         }
     }

@@ -2,9 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::words::{MAX_INDEX, MAX_SLOT};
+use super::words::{MAX_INDEX, MAX_SLOT, SWAP_BITS};
 use crate::node::{NodeClass, Tag};
 use crate::rule::{Edge, Pattern, Rule, Step};
+
+/// A pattern with more telling swaps than this is tested at its root alone.
+const MAX_TELLING_SWAPS: u32 = 4;
 
 /// The column of each tag. Column 0 is for everything that no pattern names.
 pub(super) type ColumnsByTag = Box<[u32; Tag::COUNT]>;
@@ -86,20 +89,30 @@ pub(super) struct Checks {
 }
 
 impl Checks {
-    /// The variants of `rule` in order. A wide pattern has one, which tests its root alone.
+    /// The variants of `rule` that could be the first to match, in order.
     pub fn of(rule: &Rule, columns: &Columns, paths: &mut Paths) -> impl Iterator<Item = Self> {
-        let count = if rule.pattern.is_wide() { 1 } else { rule.pattern.variant_count() as u64 };
-        (0..count).map(move |swaps| Self::new(rule, swaps, columns, paths))
+        let telling = telling_swaps(&rule.pattern);
+        let is_expanded = telling.count_ones() <= MAX_TELLING_SWAPS && telling < 1 << SWAP_BITS;
+        let mask = if is_expanded { telling } else { 0 };
+        let submasks = std::iter::successors(Some(0_u64), move |&swaps| {
+            (swaps != mask).then(|| swaps.wrapping_sub(mask) & mask)
+        });
+        submasks.map(move |swaps| Self::new(rule, swaps, is_expanded, columns, paths))
     }
 
-    fn new(rule: &Rule, swaps: u64, columns: &Columns, paths: &mut Paths) -> Self {
+    fn new(
+        rule: &Rule,
+        swaps: u64,
+        is_expanded: bool,
+        columns: &Columns,
+        paths: &mut Paths,
+    ) -> Self {
         let pattern = &rule.pattern;
-        let (mut tests, mut is_complete) = (Vec::new(), !pattern.is_wide());
+        let (mut tests, mut is_complete) = (Vec::new(), is_expanded);
         let mut reached: Vec<Option<Path>> = Vec::new();
         for (position, step) in pattern.steps.iter().enumerate() {
             let edge = step.edge_in(swaps);
-            let is_readable =
-                !pattern.is_wide() && edge.slot <= MAX_SLOT && edge.index <= MAX_INDEX;
+            let is_readable = is_expanded && edge.slot <= MAX_SLOT && edge.index <= MAX_INDEX;
             let path = match reached.get(step.parent) {
                 _ if !step.is_typed() || step.position.result > 0 => None,
                 None => Some(ROOT),
@@ -131,6 +144,12 @@ impl Checks {
     pub fn is_proven(&self, read: &[Path]) -> bool {
         self.is_complete && self.paths().all(|path| read.contains(&path))
     }
+}
+
+/// The swaps that move a typed position. Any other swap asks for nothing that its absence does not.
+fn telling_swaps(pattern: &Pattern) -> u64 {
+    let typed = pattern.steps.iter().filter(|step| step.is_typed());
+    typed.fold(0, |swaps, step| swaps | step.parent_swap)
 }
 
 fn is_list_element(pattern: &Pattern, step: &Step) -> bool {

@@ -8,6 +8,7 @@ pub(super) const REGISTERS: usize = 16;
 pub(super) const MAX_TABLE_WORDS: usize = 1 << OFFSET_BITS;
 pub(super) const MAX_SLOT: u32 = 7;
 pub(super) const MAX_INDEX: u32 = 3;
+pub(super) const SWAP_BITS: usize = 8;
 
 const OFFSET_BITS: u32 = 22;
 const LEAF: u32 = 1 << 31;
@@ -78,7 +79,7 @@ pub(crate) struct Candidate(pub(super) u32);
 
 impl Candidate {
     pub(super) fn new(rule: u32, proven: Option<u64>) -> Self {
-        Self(rule << 6 | proven.map_or(0, |swaps| (swaps as u32) << 2 | 2) | 1)
+        Self(rule << (SWAP_BITS + 2) | proven.map_or(0, |swaps| (swaps as u32) << 2 | 2) | 1)
     }
 
     #[inline]
@@ -88,7 +89,7 @@ impl Candidate {
 
     #[inline]
     pub fn rule(self) -> usize {
-        (self.0 >> 6) as usize
+        (self.0 >> (SWAP_BITS + 2)) as usize
     }
 
     /// The swaps of the first variant that matches, if the automaton proved it.
@@ -100,6 +101,6 @@ impl Candidate {
     /// [`Candidate::proven`] for a winner, which always is.
     #[inline]
     pub fn swaps(self) -> u64 {
-        u64::from(self.0 >> 2 & 15)
+        u64::from(self.0 >> 2) % (1 << SWAP_BITS)
     }
 }
