@@ -40,17 +40,22 @@ pub fn sizes() -> Result<()> {
     Ok(())
 }
 
-/// Two threads that share one rule set each lower the whole module, beside one that does it twice.
+/// Two threads that share one rule set each lower half of the nodes, beside one that lowers all.
 pub fn threads(graphs: &[Graph], rounds: usize) -> Result<()> {
     let rules = Machine::rules()?;
-    let pass = || lower_all(rules, graphs);
+    let mut left = graphs.iter().map(Graph::node_count).sum::<usize>() / 2;
+    let first_half = graphs.iter().take_while(|graph| {
+        left = left.saturating_sub(graph.node_count());
+        left > 0
+    });
+    let (first, second) = graphs.split_at(first_half.count());
     let both = || {
         thread::scope(|scope| {
-            scope.spawn(pass);
-            pass()
+            scope.spawn(|| lower_all(rules, first));
+            lower_all(rules, second)
         })
     };
-    let [two, one] = race(rounds, [&mut || time(both), &mut || pass() + pass()]);
+    let [two, one] = race(rounds, [&mut || time(both), &mut || lower_all(rules, graphs)]);
     println!("ratio peer=one-thread threads=2 {:.2}", two / one);
     Ok(())
 }

@@ -1,6 +1,9 @@
 //! One function's graph, with the dense copies of it that the peers read.
 
+use std::hint::black_box;
+
 use graph_ir::{Graph, NodeId};
+use match_runtime::Ir;
 use shapes::{Inst, Op};
 
 use crate::opcodes::Opcodes;
@@ -40,6 +43,16 @@ impl<'g> Function<'g> {
             // Allocated as `indices` is, so that both sides read their lists at the same cost.
             nodes: nodes.to_vec(),
             plain,
+        }
+    }
+
+    /// Brings what each side reads into the cache, as in a compiler that has just built it.
+    pub fn warm(&self) {
+        for (index, inst) in self.insts.iter().enumerate() {
+            black_box((self.graph.tag(NodeId::from_index(index)), *inst));
+        }
+        for (node, index) in self.nodes.iter().zip(&self.indices) {
+            black_box((*node, *index));
         }
     }
 }

@@ -80,12 +80,23 @@ impl<B: Backend> Set<B> {
             choices.len(),
             race(5 * self.rounds, [&mut ours, &mut isle]),
         );
+        self.compare_in_cache(rules, functions, choices.len());
         self.report_set_up(functions, &choices, &mut isle)?;
         self.compare_list(functions, &choices, &mut ours)?;
         if with_egg && self.patterns.len() <= MOST_RULES_FOR_EGG {
             self.compare_egg(functions, &choices, &mut ours)?;
         }
         Ok(())
+    }
+
+    /// A whole pass also times cache misses, and the graphs are spread wider than ISLE's copies.
+    fn compare_in_cache(&self, rules: RuleSet<B>, functions: &[Function<'_>], nodes: usize) {
+        let pass = |choose: &dyn Fn(&Function<'_>) -> u64| -> Duration {
+            functions.iter().inspect(|f| f.warm()).map(|f| time(|| choose(f))).sum()
+        };
+        let mut ours = || pass(&|f| (self.ours)(rules, f.graph, &f.nodes));
+        let mut isle = || pass(&|f| (self.isle)(&f.insts, &f.indices));
+        report("isle-in-cache", &self.subject(), nodes, race(self.rounds, [&mut ours, &mut isle]));
     }
 
     fn subject(&self) -> String {
