@@ -29,13 +29,15 @@ pub fn sizes() -> Result<()> {
         let mut lowered = Ok(Vec::new());
         let bytes = peak_memory(|| lowered = rules.lower(&graph[0], &mut machine)) / nodes as f64;
         lowered?;
-        let mut lower = || {
+        // A new rule set has no buffers to reuse.
+        let [first, again] = [fresh::<Machine>(None), rules].map(|rules| {
             machine.code.clear();
-            time(|| rules.lower(&graph[0], &mut machine))
-        };
-        let [seconds] = race(3, [&mut lower]);
-        let nanoseconds = seconds * 1e9 / nodes as f64;
-        println!("scale shape={name} nodes={nodes} {nanoseconds:.1} ns/node {bytes:.0} bytes/node");
+            time(|| rules.lower(&graph[0], &mut machine)).as_secs_f64() * 1e9 / nodes as f64
+        });
+        println!(
+            "scale shape={name} nodes={nodes} first={first:.0}ns again={again:.0}ns \
+             memory={bytes:.0}B for each node"
+        );
     }
     Ok(())
 }
