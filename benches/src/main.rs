@@ -54,7 +54,8 @@ fn main() -> Result<()> {
     let Arguments { module, mut parts, no_egg, rounds } = Arguments::parse();
     let rounds = rounds.get();
     let bytes = std::fs::read(&module).with_context(|| format!("cannot read {module:?}"))?;
-    let graphs = wasm_x64::Module::new(&bytes)?.graphs()?;
+    let parsed = wasm_x64::Module::new(&bytes)?;
+    let graphs = parsed.graphs()?;
     let nodes: usize = graphs.iter().map(Graph::node_count).sum();
     ensure!(nodes > 0, "{module:?} defines no function");
     println!("module functions={} nodes={nodes}", graphs.len());
@@ -62,7 +63,7 @@ fn main() -> Result<()> {
         parts.extend(Part::value_variants().iter().filter(|&&part| part != Part::Scale));
     }
     parts.into_iter().try_for_each(|part| match part {
-        Part::Match => matching::run(&graphs, !no_egg, rounds),
+        Part::Match => matching::run(&parsed, !no_egg, rounds),
         Part::Lower => lowering::run(&graphs, rounds),
         Part::Rewrite => rewriting::run(&graphs, !no_egg, rounds),
         Part::Threads => scale::threads(&graphs, rounds),

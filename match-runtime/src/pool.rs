@@ -3,13 +3,10 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// The buffers of a larger graph are freed, so that one outlier does not hold its memory for good.
-pub(crate) const MAX_KEPT_NODES: usize = 1 << 20;
-
 pub(crate) trait Buffers {
     fn new() -> Self;
 
-    /// Frees what a graph of more than [`MAX_KEPT_NODES`] has left.
+    /// Frees what an outlier has left.
     fn trim(&mut self);
 }
 

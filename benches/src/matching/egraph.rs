@@ -15,7 +15,7 @@ pub struct Egg {
 }
 
 impl Egg {
-    pub fn new(rules: &[Pattern], functions: &[Function<'_>]) -> Result<Self> {
+    pub fn new(rules: &[Pattern], functions: &[Function]) -> Result<Self> {
         let mut variants = Vec::new();
         for (rule, pattern) in rules.iter().enumerate().rev() {
             for variant in pattern.variants() {
@@ -43,7 +43,7 @@ impl Egg {
 }
 
 /// A node without inputs gets a child of its own, or egg would merge all constants into one.
-fn add_function(function: &Function<'_>, egraph: &mut EGraph<SymbolLang, ()>, out: &mut Vec<Id>) {
+fn add_function(function: &Function, egraph: &mut EGraph<SymbolLang, ()>, out: &mut Vec<Id>) {
     let fresh = |egraph: &mut EGraph<SymbolLang, ()>| {
         egraph.add(SymbolLang::leaf(egraph.nodes().len().to_string()))
     };

@@ -14,8 +14,8 @@ pub struct Plain {
     pub inputs: [u32; 3],
 }
 
-pub struct Function<'g> {
-    pub graph: &'g Graph,
+pub struct Function {
+    pub graph: Graph,
     /// The nodes to match, in program order.
     pub nodes: Vec<NodeId>,
     /// The same as indices.
@@ -25,13 +25,13 @@ pub struct Function<'g> {
     pub insts: Vec<Inst>,
 }
 
-impl<'g> Function<'g> {
-    pub fn new(graph: &'g Graph, opcodes: &Opcodes) -> Self {
+impl Function {
+    pub fn new(graph: Graph, opcodes: &Opcodes) -> Self {
         let nodes: Vec<_> = graph.all_nodes().collect();
         let plain = (0..graph.id_bound()).map(NodeId::from_index).map(|id| {
             let mut inputs = graph.inputs(id).map(|input| input.index() as u32);
             Plain {
-                op: opcodes.of(graph, id),
+                op: opcodes.of(&graph, id),
                 inputs: [(); 3].map(|()| inputs.next().unwrap_or(0)),
             }
         });

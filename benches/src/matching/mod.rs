@@ -11,6 +11,7 @@ use anyhow::{Result, ensure};
 use graph_ir::{Graph, NodeId};
 use match_runtime::{Backend, RuleSet};
 use shapes::{Inst, Pattern};
+use wasm_x64::Module;
 
 use crate::opcodes::Opcodes;
 use crate::race::{fresh, peak_memory, race, report, time};
@@ -29,9 +30,13 @@ struct Set<B: Backend> {
     rounds: usize,
 }
 
-pub fn run(graphs: &[Graph], with_egg: bool, rounds: usize) -> Result<()> {
+pub fn run(module: &Module, with_egg: bool, rounds: usize) -> Result<()> {
     let opcodes = Opcodes::new();
-    let functions: Vec<_> = graphs.iter().map(|graph| Function::new(graph, &opcodes)).collect();
+    let copy = |graph| Function::new(graph, &opcodes);
+    // Each copy is made right after its graph, so that both sides' data is spread alike.
+    let graphs = module.defined_functions().map(|function| module.graph(function));
+    let functions: Vec<_> = graphs.map(|graph| graph.map(copy)).collect::<Result<_, _>>()?;
+    let packed: Vec<_> = module.graphs()?.into_iter().map(copy).collect();
     macro_rules! compare {
         ($size:literal, $ours:ident, $isle:ident) => {
             Set {
@@ -40,7 +45,7 @@ pub fn run(graphs: &[Graph], with_egg: bool, rounds: usize) -> Result<()> {
                 isle: $isle::choose,
                 rounds,
             }
-            .compare(&functions, with_egg)?
+            .compare(&functions, &packed, with_egg)?
         };
     }
     compare!(30, rules_30, isle_30);
@@ -50,10 +55,7 @@ pub fn run(graphs: &[Graph], with_egg: bool, rounds: usize) -> Result<()> {
     Ok(())
 }
 
-fn each_node<'a>(
-    functions: &'a [Function<'a>],
-    choose: impl Fn(&Function<'_>, usize) -> u64,
-) -> Vec<u64> {
+fn each_node(functions: &[Function], choose: impl Fn(&Function, usize) -> u64) -> Vec<u64> {
     let nodes = functions.iter().flat_map(|f| (0..f.nodes.len()).map(move |node| (f, node)));
     nodes.map(|(function, node)| choose(function, node)).collect()
 }
@@ -65,21 +67,24 @@ fn ensure_same(peer: &str, ours: &[u64], theirs: &[u64]) -> Result<()> {
 }
 
 impl<B: Backend> Set<B> {
-    fn compare(&self, functions: &[Function<'_>], with_egg: bool) -> Result<()> {
+    fn compare(&self, functions: &[Function], packed: &[Function], with_egg: bool) -> Result<()> {
         let rules = RuleSet::<B>::new()?;
         let choices = self.choices(rules, functions);
         let isle = each_node(functions, |f, node| (self.isle)(&f.insts, &f.indices[node..=node]));
         ensure_same("ISLE", &choices, &isle)?;
         self.describe(&choices);
         let mut ours = || self.pass(rules, functions);
-        let mut isle =
-            || time(|| functions.iter().map(|f| (self.isle)(&f.insts, &f.indices)).sum::<u64>());
-        report(
-            "isle",
-            &self.subject(),
-            choices.len(),
-            race(5 * self.rounds, [&mut ours, &mut isle]),
-        );
+        let mut isle = || self.isle_pass(functions);
+        for (peer, functions) in [("isle", functions), ("isle-packed", packed)] {
+            let (mut ours, mut isle) =
+                (|| self.pass(rules, functions), || self.isle_pass(functions));
+            report(
+                peer,
+                &self.subject(),
+                choices.len(),
+                race(5 * self.rounds, [&mut ours, &mut isle]),
+            );
+        }
         self.compare_in_cache(rules, functions, choices.len());
         self.report_set_up(functions, &choices, &mut isle)?;
         self.compare_list(functions, &choices, &mut ours)?;
@@ -89,12 +94,12 @@ impl<B: Backend> Set<B> {
         Ok(())
     }
 
-    /// A whole pass also times cache misses, and the graphs are spread wider than ISLE's copies.
-    fn compare_in_cache(&self, rules: RuleSet<B>, functions: &[Function<'_>], nodes: usize) {
-        let pass = |choose: &dyn Fn(&Function<'_>) -> u64| -> Duration {
+    /// A whole pass also times cache misses.
+    fn compare_in_cache(&self, rules: RuleSet<B>, functions: &[Function], nodes: usize) {
+        let pass = |choose: &dyn Fn(&Function) -> u64| -> Duration {
             functions.iter().inspect(|f| f.warm()).map(|f| time(|| choose(f))).sum()
         };
-        let mut ours = || pass(&|f| (self.ours)(rules, f.graph, &f.nodes));
+        let mut ours = || pass(&|f| (self.ours)(rules, &f.graph, &f.nodes));
         let mut isle = || pass(&|f| (self.isle)(&f.insts, &f.indices));
         report("isle-in-cache", &self.subject(), nodes, race(self.rounds, [&mut ours, &mut isle]));
     }
@@ -103,16 +108,20 @@ impl<B: Backend> Set<B> {
         format!("rules={}", self.patterns.len())
     }
 
-    fn pass(&self, rules: RuleSet<B>, functions: &[Function<'_>]) -> Duration {
+    fn pass(&self, rules: RuleSet<B>, functions: &[Function]) -> Duration {
         time(|| self.checksum(rules, functions))
     }
 
-    fn checksum(&self, rules: RuleSet<B>, functions: &[Function<'_>]) -> u64 {
-        functions.iter().map(|f| (self.ours)(rules, f.graph, &f.nodes)).sum()
+    fn isle_pass(&self, functions: &[Function]) -> Duration {
+        time(|| functions.iter().map(|f| (self.isle)(&f.insts, &f.indices)).sum::<u64>())
     }
 
-    fn choices(&self, rules: RuleSet<B>, functions: &[Function<'_>]) -> Vec<u64> {
-        each_node(functions, |f, node| (self.ours)(rules, f.graph, from_ref(&f.nodes[node])))
+    fn checksum(&self, rules: RuleSet<B>, functions: &[Function]) -> u64 {
+        functions.iter().map(|f| (self.ours)(rules, &f.graph, &f.nodes)).sum()
+    }
+
+    fn choices(&self, rules: RuleSet<B>, functions: &[Function]) -> Vec<u64> {
+        each_node(functions, |f, node| (self.ours)(rules, &f.graph, from_ref(&f.nodes[node])))
     }
 
     /// Shows that the set gives the matchers real work on this module.
@@ -130,7 +139,7 @@ impl<B: Backend> Set<B> {
     /// States are built on demand, so the first pass pays for what ISLE did at compile time.
     fn report_set_up(
         &self,
-        functions: &[Function<'_>],
+        functions: &[Function],
         choices: &[u64],
         isle: &mut dyn FnMut() -> Duration,
     ) -> Result<()> {
@@ -153,7 +162,7 @@ impl<B: Backend> Set<B> {
 
     fn compare_list(
         &self,
-        functions: &[Function<'_>],
+        functions: &[Function],
         choices: &[u64],
         ours: &mut dyn FnMut() -> Duration,
     ) -> Result<()> {
@@ -169,7 +178,7 @@ impl<B: Backend> Set<B> {
 
     fn compare_egg(
         &self,
-        functions: &[Function<'_>],
+        functions: &[Function],
         choices: &[u64],
         ours: &mut dyn FnMut() -> Duration,
     ) -> Result<()> {

@@ -6,7 +6,7 @@ use super::prices::Prices;
 use super::recipe::Recipes;
 use super::trail::Trail;
 use super::tree::Tree;
-use crate::pool::{Buffers, MAX_KEPT_NODES};
+use crate::pool::Buffers;
 use crate::program::{Def, Program};
 
 #[derive(Debug)]
@@ -40,7 +40,7 @@ impl<Id: Copy + Eq> Buffers for Workspace<Id> {
     }
 
     fn trim(&mut self) {
-        if self.program.schedule.order.capacity() > MAX_KEPT_NODES {
+        if self.program.is_oversized() {
             let Self { tree, mut recipes, .. } = std::mem::replace(self, Self::new());
             recipes.free_passing();
             (self.tree, self.recipes) = (tree, recipes);

@@ -147,6 +147,12 @@ impl<Id: Copy + Eq> Program<Id> {
         self.count_uses()
     }
 
+    /// Whether an earlier graph has left far larger buffers than the last one needed.
+    pub fn is_oversized(&self) -> bool {
+        const ALWAYS_KEPT: usize = 1 << 16;
+        self.schedule.order.capacity() > ALWAYS_KEPT.max(16 * self.schedule.order.len())
+    }
+
     #[inline]
     pub fn id(&self, def: Def) -> Id {
         id_of(&self.schedule.order, &self.further, def)

@@ -4,7 +4,7 @@ use std::error::Error;
 
 use super::patch::{Replacement, Rewritable};
 use crate::node::{Effect, Node};
-use crate::pool::{Buffers, MAX_KEPT_NODES};
+use crate::pool::Buffers;
 use crate::program::{Def, IrError, NO_PLACE, Place, Program};
 
 const NO_USE: u32 = u32::MAX;
@@ -65,7 +65,7 @@ impl<Id: Copy + Eq> Buffers for Tracker<Id> {
     }
 
     fn trim(&mut self) {
-        if self.program.schedule.order.capacity() > MAX_KEPT_NODES {
+        if self.program.is_oversized() {
             *self = Self::new();
         }
     }
