@@ -178,7 +178,7 @@ impl<B: Backend + ?Sized> RuleSet<B> {
     /// rule that beats it. A backend with a fallback, or a rewriter, needs no unconditional rules.
     pub fn check(&self) -> Findings {
         let Compiled { rules, is_rewriting, .. } = &self.shared.compiled;
-        Findings::new(rules, self.strategy, !B::HAS_FALLBACK && !is_rewriting)
+        Findings::new(rules, self.strategy, B::HAS_FALLBACK, *is_rewriting)
     }
 
     /// An empty count of how often each rule fires.

@@ -14,6 +14,8 @@ const MAX_LISTED: usize = 8;
 pub enum FindingKind {
     /// The first rule never fires, because one of the others is preferred wherever it applies.
     Shadowed,
+    /// The rule never fires, because it takes the value of a node that it covers and may not copy.
+    NeverSafe,
     /// Source order alone makes the first rule win over the second on some graph.
     Ambiguous,
     /// Some nodes of a type may have no rule. The rules are those that lower the type at times, or
@@ -33,6 +35,7 @@ pub struct Finding {
 #[derive(Clone, Debug)]
 pub(super) enum Detail {
     Shadowed,
+    NeverSafe { capture: &'static str, class: &'static NodeClass },
     Ambiguous { witness: String },
     NoUnconditionalRule { class: &'static NodeClass, has_rule: bool },
     UnproducedOperand(&'static str),
@@ -43,6 +46,7 @@ impl Finding {
     pub fn kind(&self) -> FindingKind {
         match self.detail {
             Detail::Shadowed => FindingKind::Shadowed,
+            Detail::NeverSafe { .. } => FindingKind::NeverSafe,
             Detail::Ambiguous { .. } => FindingKind::Ambiguous,
             Detail::NoUnconditionalRule { .. } => FindingKind::NoUnconditionalRule,
             Detail::UnproducedOperand(_) => FindingKind::UnproducedOperand,
@@ -72,6 +76,10 @@ impl Finding {
     fn headline(&self) -> String {
         match &self.detail {
             Detail::Shadowed => format!("`{}` can never fire", self.rules[0].method()),
+            Detail::NeverSafe { capture, .. } => format!(
+                "`{}` can never fire: it covers `{capture}` and also takes its value",
+                self.rules[0].method()
+            ),
             Detail::Ambiguous { witness } => {
                 format!("source order alone chooses between two rules that match {witness}")
             }
@@ -88,7 +96,7 @@ impl Finding {
     /// What the first rule is to the finding, and what the others are.
     fn roles(&self) -> [&'static str; 2] {
         match self.detail {
-            Detail::Shadowed => ["the rule", "shadowed by"],
+            Detail::Shadowed | Detail::NeverSafe { .. } => ["the rule", "shadowed by"],
             Detail::Ambiguous { .. } => ["chosen", "passed over"],
             Detail::NoUnconditionalRule { has_rule: true, .. } => ["may not apply"; 2],
             Detail::NoUnconditionalRule { .. } => ["only folded by"; 2],
@@ -98,6 +106,17 @@ impl Finding {
 
     fn help(&self) -> String {
         match self.detail {
+            Detail::NeverSafe { capture, class } => {
+                let input = class
+                    .inputs()
+                    .first()
+                    .map(|input| format!(", or its input as `{capture}_{}`", input.name()));
+                format!(
+                    "take the node as `{capture}: &{}Node`{}",
+                    class.name(),
+                    input.unwrap_or_default()
+                )
+            }
             Detail::Shadowed => "remove it, raise its `priority`, guard what shadows it, or mark \
                                  it `allow(shadowed)`"
                 .to_owned(),

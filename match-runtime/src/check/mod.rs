@@ -18,6 +18,7 @@ mod finding;
 mod footprint;
 mod grammar;
 mod impose;
+mod self_defeat;
 mod shadow;
 mod sketch;
 mod values;
@@ -43,12 +44,18 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub(crate) fn new(rules: &'static [Rule], strategy: Strategy, must_cover: bool) -> Self {
+    pub(crate) fn new(
+        rules: &'static [Rule],
+        strategy: Strategy,
+        has_fallback: bool,
+        is_rewriting: bool,
+    ) -> Self {
         let grammar = Grammar::new(rules);
         let mut findings = Vec::new();
         let mut contenders = vec![false; rules.len()];
         for rule in rules {
-            match shadow::find(&grammar, rule, strategy) {
+            let refused = self_defeat::find(rule).filter(|_| !is_rewriting);
+            match refused.or_else(|| shadow::find(&grammar, rule, strategy)) {
                 Some(_) if rule.allows("shadowed") => {}
                 Some(finding) => findings.push(finding),
                 None => {
@@ -63,7 +70,7 @@ impl Findings {
         findings.extend(coverage::unproduced_operands(&grammar));
 
         let findings = Self { findings, rules, settled: Vec::new() };
-        if !must_cover {
+        if has_fallback || is_rewriting {
             return findings;
         }
         findings.judge(&grammar, coverage::expected_classes(rules))

@@ -202,3 +202,17 @@ fn a_cheaper_rule_is_not_shadowed_in_the_cheapest_cover() {
     assert_eq!(summary(&rules.check()), ["cheap behind add", "dear behind add"]);
     assert_eq!(summary(&rules.with_strategy(Strategy::Cheapest).check()), ["dear behind add"]);
 }
+
+#[test]
+fn a_rule_that_takes_the_value_of_what_it_covers_never_fires() {
+    partial_backend! { Target;
+        add_memory(l: Reg) -> Reg = ("(Add Load=l x)");
+        add_constant(k: Reg) -> Reg = ("(Sub x Const=k)");
+        negate_product(m: Reg) -> Reg = ("(Neg Mul=m)", duplicate);
+    }
+    let findings = Target::rules().unwrap().check();
+    assert_eq!(findings.len(), 1, "{findings}");
+    let text = findings.to_string();
+    assert!(text.starts_with("`add_memory` can never fire: it covers `l` and also"), "{text}");
+    assert!(text.contains("help: take the node as `l: &LoadNode`, or its input as `l_"), "{text}");
+}
