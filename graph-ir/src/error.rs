@@ -59,6 +59,29 @@ pub enum GraphError {
     /// An edge field borrows its ids.
     #[error("the edges of `{0}` cannot be changed: keep them in a `Vec`, not a borrowed slice")]
     FixedEdges(&'static str),
+    /// A field of regions is not declared as one.
+    #[error("field `{field}` of `{class}` holds a `RegionId`: list it in `regions(...)`")]
+    #[non_exhaustive]
+    UnlistedRegion {
+        /// The node's class.
+        class: &'static str,
+        /// The field.
+        field: &'static str,
+    },
+    /// A data field holds blocks or regions where the graph cannot follow them.
+    #[error(
+        "field `{field}` of `{class}` is a `{ty}`, whose ids the graph cannot follow: give them a \
+         field of their own, such as a `Vec<BlockId>`, or a `Vec<RegionId>` in `regions(...)`"
+    )]
+    #[non_exhaustive]
+    HiddenIds {
+        /// The node's class.
+        class: &'static str,
+        /// The field.
+        field: &'static str,
+        /// The name of its type.
+        ty: &'static str,
+    },
     /// The graph has used up its 32-bit ids.
     #[error("a graph holds fewer than 2^32 values and edges, counting removed ones")]
     TooLarge,

@@ -4,6 +4,7 @@ use match_runtime::reflect::{BoxedNode, Reflect};
 use match_runtime::{Access, Effect, FieldKind, Tag};
 
 use super::conventions::{regions_in, result_count, result_types};
+use super::hidden_ids::check_data_fields;
 use super::{
     BlockData, Definition, Graph, GraphNode, NodeData, Outline, Place, Record, RegionData, UseList,
     ValueData,
@@ -103,6 +104,7 @@ impl Graph {
         donor: Option<NodeId>,
     ) -> Result<NodeId, GraphError> {
         let region = self.require_block(place.block)?;
+        check_data_fields(node.schema().class())?;
         self.check_edges(&mut *node)?;
         self.check_regions(&*node, region, donor)?;
         let id = self.reserve(Self::ids_needed(&*node))?;
@@ -241,6 +243,7 @@ impl Graph {
         }
         self.join(block, previous, id);
         self.join(block, id, before);
+        self.rank_between(previous, id, before);
     }
 
     pub(super) fn unlink_node(&mut self, id: NodeId) {

@@ -6,10 +6,12 @@
 
 mod conventions;
 mod edit;
+mod hidden_ids;
 mod insert;
 mod matchable;
 mod outline;
 mod query;
+mod rank;
 mod remove;
 mod rewrite;
 mod uses;
@@ -21,6 +23,7 @@ use std::ops::Range;
 
 use match_runtime::reflect::{BoxedNode, Reflect};
 use match_runtime::{Effect, Node};
+use rustc_hash::FxHashMap;
 
 pub(crate) use conventions::{CONDITION, regions_in};
 pub use matchable::NodeRef;
@@ -54,6 +57,8 @@ pub struct Graph {
     /// Ordering edges as (first, second), and again as (second, first).
     successors: BTreeSet<(NodeId, NodeId)>,
     predecessors: BTreeSet<(NodeId, NodeId)>,
+    /// Places in program order, for the blocks that `is_later` was asked about.
+    ranks: FxHashMap<NodeId, u32>,
     labels: BTreeMap<NodeId, String>,
     /// Whether any node ever wrote an input in place.
     has_overwrites: bool,
@@ -144,6 +149,7 @@ impl Graph {
             node_count: 0,
             successors: BTreeSet::new(),
             predecessors: BTreeSet::new(),
+            ranks: FxHashMap::default(),
             labels: BTreeMap::new(),
             has_overwrites: false,
             replacing: None,

@@ -115,7 +115,10 @@ impl Graph {
         !matches!(self.definition(id), Definition::None)
     }
 
-    /// The node that `id` names, if it is a `T`.
+    /// The node that `id` names, if it is a `T`: a node struct, or a whole enum.
+    ///
+    /// This hides [`Ir::get`](match_runtime::Ir::get). For a group, or for one variant of an enum,
+    /// write `Ir::get::<AluNode>(graph, id)`.
     #[inline]
     pub fn get<T: Reflect>(&self, id: NodeId) -> Option<&T> {
         (self.reflect(id)? as &dyn Any).downcast_ref()

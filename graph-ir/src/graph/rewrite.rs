@@ -127,14 +127,12 @@ impl Graph {
     }
 
     /// The ends of the ordering edges of `node` that lie after `root`, in whose block it is.
-    fn seconds_past(&self, node: NodeId, root: NodeId) -> BTreeSet<NodeId> {
-        let in_block = self.block_of(node) == self.block_of(root);
-        let mut seconds = BTreeSet::from_iter(self.ordered_after(node).filter(|_| in_block));
-        let mut passed = node;
-        while passed != root && !seconds.is_empty() {
-            let Some(next) = self.next(passed) else { break };
-            seconds.remove(&next);
-            passed = next;
+    fn seconds_past(&mut self, node: NodeId, root: NodeId) -> Vec<NodeId> {
+        let block = self.block_of(root);
+        let in_block = self.block_of(node) == block;
+        let mut seconds = Vec::from_iter(self.ordered_after(node).filter(|_| in_block));
+        if node != root {
+            seconds.retain(|&id| self.block_of(id) != block || self.is_later(id, root));
         }
         seconds
     }

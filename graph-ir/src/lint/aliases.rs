@@ -13,8 +13,10 @@ use crate::{Graph, Input, NodeId, RegionId};
 
 pub struct Aliases<'g> {
     graph: &'g Graph,
-    /// A union-find forest, whose roots are where the buffers come from.
-    sources: Vec<NodeId>,
+    /// A union-find forest, whose roots have no entry and are where the buffers come from.
+    sources: FxHashMap<NodeId, NodeId>,
+    /// For each owner of a finished region: its `condition`, if it is a loop.
+    conditions: FxHashMap<NodeId, Option<RegionId>>,
     /// The inputs that read or write, in program order with a node after its regions.
     pub touches: Vec<(Input, Access)>,
     /// For each open region: the values that its own nodes touch, and those that it gives.
@@ -34,9 +36,9 @@ struct Activity {
 
 impl<'g> Aliases<'g> {
     pub fn new(graph: &'g Graph, steps: impl Iterator<Item = Step>) -> Self {
-        let sources = (0..graph.id_bound()).map(NodeId::from_index).collect();
+        let (sources, conditions, finished) = Default::default();
         let (touches, open) = (Vec::new(), vec![Activity::default()]);
-        let mut aliases = Self { graph, sources, touches, open, finished: FxHashMap::default() };
+        let mut aliases = Self { graph, sources, conditions, touches, open, finished };
         for step in steps {
             match step {
                 Step::BeginRegion(_) => aliases.open.push(Activity::default()),
@@ -50,16 +52,17 @@ impl<'g> Aliases<'g> {
 
     /// The value that stands for the buffer of `value`.
     pub fn buffer(&mut self, mut value: NodeId) -> NodeId {
-        while self.sources[value.index()] != value {
-            self.sources[value.index()] = self.sources[self.sources[value.index()].index()];
-            value = self.sources[value.index()];
+        while let Some(&parent) = self.sources.get(&value) {
+            let Some(&grandparent) = self.sources.get(&parent) else { return parent };
+            self.sources.insert(value, grandparent);
+            value = grandparent;
         }
         value
     }
 
     /// For each id that stands for a buffer: whether anything writes it.
     pub fn written_buffers(&mut self) -> Vec<bool> {
-        let mut is_written = vec![false; self.sources.len()];
+        let mut is_written = vec![false; self.graph.id_bound()];
         for index in 0..self.touches.len() {
             let (input, access) = self.touches[index];
             is_written[self.buffer(input.value).index()] |= access == Access::InPlace;
@@ -69,7 +72,9 @@ impl<'g> Aliases<'g> {
 
     fn merge(&mut self, alias: NodeId, source: NodeId) {
         let (alias, source) = (self.buffer(alias), self.buffer(source));
-        self.sources[alias.index()] = source;
+        if alias != source {
+            self.sources.insert(alias, source);
+        }
     }
 
     fn finish_region(&mut self, region: RegionId) {
@@ -78,10 +83,12 @@ impl<'g> Aliases<'g> {
         exits.extend(graph.region_results(region).enumerate());
         let parameters = graph.region_parameters(region);
         let condition = graph.owner(region).and_then(|owner| {
-            graph.owned_regions(owner).find(|(field, _)| field.name() == CONDITION)
+            *self.conditions.entry(owner).or_insert_with(|| {
+                Some(graph.owned_regions(owner).find(|(field, _)| field.name() == CONDITION)?.1)
+            })
         });
         match condition {
-            Some((_, condition)) if condition == region => exits.clear(),
+            Some(condition) if condition == region => exits.clear(),
             // The body of a loop: what it gives is what it takes next.
             Some(_) => exits.iter().for_each(|&(index, value)| {
                 parameters.get(index).into_iter().for_each(|&next| self.merge(value, next));

@@ -22,7 +22,7 @@ pub struct CallNode {
 #[matchable_node(inputs(callee, args), writes, results = many)]
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CallIndirectNode {
-    /// Which function.
+    /// Which function: an integer.
     pub callee: NodeId,
     /// The arguments.
     pub args: Vec<NodeId>,

@@ -26,7 +26,7 @@ pub struct ExtendNode {
     pub from: Width,
     /// Whether to fill with the sign, and not with zeros.
     pub signed: bool,
-    /// The operand, of either integer type.
+    /// The operand, of either integer type that has that many bits.
     pub x: NodeId,
 }
 

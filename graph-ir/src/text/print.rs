@@ -24,6 +24,9 @@ type Doc<'a> = DocBuilder<'a, Arena<'a>>;
 impl Graph {
     /// The graph as text that [`Graph::parse`] reads back, with lists broken to fit `width`.
     ///
+    /// The round trip holds for a graph that [verifies](Graph::verify). A broken one is still
+    /// written, so that it can be looked at, but a dangling edge gives text that does not parse.
+    ///
     /// `Display` gives the same text at a width of 100. It never fails, and writes `?` for what it
     /// cannot spell.
     pub fn to_text(&self, width: usize) -> Result<String, PrintError> {

@@ -10,10 +10,10 @@ use std::cell::OnceCell;
 use match_runtime::Field;
 
 use crate::graph::{CONDITION, Step};
-use crate::nodes::{ReturnNode, WhileNode};
+use crate::nodes::{ConstNode, ReturnNode, WhileNode};
 use crate::{BlockId, Graph, NodeId, RegionId, Type};
 use dominators::Dominators;
-use operands::Signature;
+use operands::{INTEGERS, Signature};
 pub use problem::{Problem, ProblemKind, Receiver, VerifyError};
 
 impl Graph {
@@ -155,12 +155,27 @@ impl Verifier<'_> {
             return self.report(node, ProblemKind::UnsupportedType(ty));
         }
         for (value, allowed) in self.graph.inputs(node).zip(signature.inputs) {
-            if let (Some(found), Some(&expected)) = (self.graph.type_of(value), allowed.first())
-                && !allowed.contains(&found)
-            {
-                let receiver = Receiver::Inputs;
-                self.report(node, ProblemKind::WrongType { receiver, value, expected, found });
-            }
+            self.check_type(Some(node), Receiver::Inputs, value, allowed);
+        }
+        if let Some(&ConstNode { ty, value }) = self.graph.get(node)
+            && ConstNode::new(ty, value).value != value
+        {
+            self.report(node, ProblemKind::NotSignExtended(value));
+        }
+    }
+
+    /// An empty `allowed` allows any type.
+    fn check_type(
+        &mut self,
+        node: Option<NodeId>,
+        receiver: Receiver,
+        value: NodeId,
+        allowed: &[Type],
+    ) {
+        if let (Some(found), Some(&expected)) = (self.graph.type_of(value), allowed.first())
+            && !allowed.contains(&found)
+        {
+            self.report(node, ProblemKind::WrongType { receiver, value, expected, found });
         }
     }
 
@@ -210,6 +225,12 @@ impl Verifier<'_> {
     }
 
     fn check_exit(&mut self, node: Option<NodeId>, region: RegionId, values: &[NodeId]) {
+        let as_loop = self.graph.owner(region).and_then(|id| self.graph.get::<WhileNode>(id));
+        if let (Some(owner), &[value]) = (as_loop, values)
+            && owner.condition == region
+        {
+            self.check_type(node, Receiver::Results(region), value, INTEGERS);
+        }
         let values = values.iter().copied();
         let expected = self.result_types[region.index()].take();
         let expected = expected.unwrap_or_else(|| self.types(values.clone()));
@@ -234,12 +255,8 @@ impl Verifier<'_> {
             self.report(node, ProblemKind::WrongArity { receiver, expected, found });
             return false;
         }
-        for (value, &expected) in values.zip(types) {
-            if let (Some(expected), Some(found)) = (expected, self.graph.type_of(value))
-                && expected != found
-            {
-                self.report(node, ProblemKind::WrongType { receiver, value, expected, found });
-            }
+        for (value, expected) in values.zip(types) {
+            self.check_type(node, receiver, value, expected.as_slice());
         }
         self.problems.len() == before
     }

@@ -6,7 +6,7 @@ use crate::nodes::operation::Operation;
 use crate::nodes::*;
 use crate::{Graph, NodeId, Type};
 
-const INTEGERS: &[Type] = &[Type::I32, Type::I64];
+pub const INTEGERS: &[Type] = &[Type::I32, Type::I64];
 const FLOATS: &[Type] = &[Type::F32, Type::F64];
 const NUMBERS: &[Type] = &[Type::I32, Type::I64, Type::F32, Type::F64];
 
@@ -59,6 +59,7 @@ impl Signature {
             &SelectNode { ty, .. } => Self::new([INTEGERS, only(ty), only(ty)]),
             &LoadNode { ty, width, .. } => Self::new([INTEGERS]).limit(ty, accessible(width)),
             &StoreNode { ty, width, .. } => Self::new([INTEGERS, only(ty)]).limit(ty, accessible(width)),
+            &ExtendNode { ty, from: Width::W64, .. } => Self::conversion(I64, INTEGERS, ty, INTEGERS),
             &ExtendNode { ty, .. } => Self::new([INTEGERS]).limit(ty, INTEGERS),
             &WrapNode { ty, .. } => Self::conversion(I64, INTEGERS, ty, &[I32]),
             &PromoteNode { ty, .. } => Self::conversion(F32, FLOATS, ty, &[F64]),
@@ -67,6 +68,7 @@ impl Signature {
             &FloatToIntNode { ty, from, .. } => Self::conversion(from, FLOATS, ty, INTEGERS),
             &FloatToIntSatNode { ty, from, .. } => Self::conversion(from, FLOATS, ty, INTEGERS),
             &IntToFloatNode { ty, from, .. } => Self::conversion(from, INTEGERS, ty, FLOATS),
+            &CallIndirectNode { .. } => Self::new([INTEGERS]),
             &BranchNode { .. } => Self::new([INTEGERS]),
             &SwitchNode { .. } => Self::new([INTEGERS]),
             &IfNode { .. } => Self::new([INTEGERS]),

@@ -78,6 +78,9 @@ pub enum ProblemKind {
     /// A ready node is not defined for this type, such as `Add` for a float.
     #[error("is not defined for {0}")]
     UnsupportedType(Type),
+    /// An `I32` constant holds a value that no `i32` has.
+    #[error("holds {0}, which is not a sign-extended i32: `ConstNode::new` makes one")]
+    NotSignExtended(i64),
     /// Control would run off the end of a block.
     #[error("block {0} does not end in a terminator")]
     MissingTerminator(BlockId),

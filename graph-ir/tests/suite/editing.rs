@@ -1,7 +1,7 @@
 use fastrand::Rng;
 use graph_ir::nodes::*;
-use graph_ir::{Builder, Graph, GraphError, NodeId, Type};
-use match_runtime::{Edges, Effect, Ir, Node, Tag, matchable_node};
+use graph_ir::{BlockId, Builder, Graph, GraphError, NodeId, RegionId, Type};
+use match_runtime::{Edges, Effect, Ir, Node, Tag, matchable_node, node_group};
 
 use crate::programs::{observe, program};
 use crate::tensors::*;
@@ -205,4 +205,51 @@ fn edges_in_a_type_of_the_users_own_can_be_replaced() {
     assert_eq!(graph.get::<PairedNode>(node).unwrap().pair.1, z);
     assert_consistent(&graph);
     assert!(graph.to_text(80).unwrap_err().to_string().starts_with("field `pair` of `Paired`"));
+}
+
+#[matchable_node]
+struct ScopeNode {
+    body: RegionId,
+}
+
+type Cases = Vec<(i64, BlockId)>;
+
+#[matchable_node(terminator)]
+struct TableNode {
+    cases: Cases,
+}
+
+#[matchable_node]
+struct NoteNode {
+    about: Option<(u8, RegionId)>,
+}
+
+#[test]
+fn ids_that_the_graph_cannot_follow_are_refused() {
+    let mut graph = Graph::new();
+    let (block, body) = (graph.entry(), graph.add_region());
+    assert_eq!(
+        graph.append(block, ScopeNode { body }).unwrap_err().to_string(),
+        "field `body` of `Scope` holds a `RegionId`: list it in `regions(...)`"
+    );
+    let outcome = graph.append(block, TableNode { cases: vec![(7, block)] });
+    assert!(matches!(outcome, Err(GraphError::HiddenIds { class: "Table", field: "cases", .. })));
+    let outcome = graph.append(block, NoteNode { about: None });
+    assert!(matches!(outcome, Err(GraphError::HiddenIds { field: "about", .. })));
+    assert_eq!(graph.id_bound(), 0);
+}
+
+#[node_group]
+enum Difference {
+    FSub,
+    Sub,
+}
+
+#[test]
+fn a_group_is_read_through_the_trait() {
+    let mut g = Builder::new();
+    let x = g.parameter(Type::I32);
+    let ids = [g.sub(x, x), g.mul(x, x)];
+    let graph = g.finish(ids).unwrap();
+    assert_eq!(ids.map(|id| Ir::get::<DifferenceNode>(&graph, id).is_some()), [true, false]);
 }

@@ -1,8 +1,8 @@
 //! Large graphs on a small stack. Any recursion as deep as the graph, or any quadratic step, shows.
 
 use graph_ir::nodes::*;
-use graph_ir::{Builder, Graph, Interpreter, NodeId, Type, Value};
-use match_runtime::{Backend, match_backend, match_rule, match_rules};
+use graph_ir::{Builder, Graph, Interpreter, NodeId, RegionId, Type, Value};
+use match_runtime::{Access, Backend, match_backend, match_rule, match_rules, matchable_node};
 
 use crate::simplify::Simplify;
 use crate::tensors::{ReadNode, UpdateNode, ViewNode};
@@ -124,4 +124,41 @@ fn the_lint_on_many_unordered_users_of_one_buffer() {
         // Each writer with its neighbours, and with the writer before it.
         assert_eq!(g.finish([]).unwrap().conflicts().len(), (SIZE - 1) + (SIZE / 2 - 1));
     });
+}
+
+#[matchable_node(inputs(x), regions(arms), results = 0)]
+struct ArmsNode {
+    x: NodeId,
+    arms: Vec<RegionId>,
+}
+
+#[test]
+fn the_lint_on_a_node_with_many_regions_and_on_each_node() {
+    let mut g = Builder::new();
+    let x = g.parameter(Type::Opaque);
+    let mut arm = || {
+        g.region([Type::Opaque], |g, [target]| {
+            g.push(UpdateNode { target, others: Vec::new() });
+            []
+        })
+    };
+    let arms = (0..SIZE / 2).map(|_| arm()).collect();
+    g.push(ArmsNode { x, arms });
+    let graph = g.finish([]).unwrap();
+    assert!(graph.all_nodes().all(|id| graph.accesses(id).unwrap() == [Access::InPlace]));
+}
+
+#[test]
+fn many_rewrites_look_through_one_node_with_an_ordering_edge() {
+    let mut g = Builder::new();
+    let (x, three) = (g.parameter(Type::I32), g.constant(3));
+    let shared = g.add(x, three);
+    let mut sum = || g.push_distinct(AddNode { ty: Type::I32, x: shared, y: three });
+    let sums: Vec<_> = (0..SIZE / 2).map(|_| sum()).collect();
+    let store = g.store(x, shared);
+    g.order(shared, store);
+    let mut graph = g.finish(sums).unwrap();
+    Simplify::rules().unwrap().rewrite(&mut graph, &mut Simplify).unwrap();
+    assert_eq!(graph.use_count(shared), 1);
+    assert!(graph.results().all(|sum| graph.ordered_after(sum).eq([store])));
 }

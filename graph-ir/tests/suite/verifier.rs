@@ -145,3 +145,19 @@ fn dominance_agrees_with_brute_force() {
         assert_eq!(found, expected, "seed {seed}");
     }
 }
+
+#[test]
+fn constants_callees_conditions_and_extensions_are_checked() {
+    let body = "%2 = Const(ty: i32, value: 0xffffffff)  %3 = Const(ty: i32, value: -1)
+        %4 = Extend(%0, ty: i64, from: W64, signed: true)
+        %5 = Bitcast(%1, ty: f64)  %6 = CallIndirect(%5, [], results: [])
+        %9 = While([%5], results: [f64])
+            condition { ^1(%7: f64): yield [%7] } body { ^2(%8: f64): yield [%8] }";
+    let expected = [
+        "%2: holds 4294967295, which is not a sign-extended i32: `ConstNode::new` makes one",
+        "%4: gives %0, an i32, to its inputs where an i64 belongs",
+        "%6: gives %5, an f64, to its inputs where an i32 belongs",
+        "%9: gives %7, an f64, to the results of region 1 where an i32 belongs",
+    ];
+    assert_eq!(problems(body), expected);
+}

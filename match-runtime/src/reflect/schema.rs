@@ -74,6 +74,11 @@ impl Schema {
         if self.holds::<T>(field) { Ok(()) } else { Err(self.lacks(field, Need::Items)) }
     }
 
+    /// The [`type_name`](std::any::type_name) of a field's type.
+    pub fn type_name(&self, field: usize) -> Option<&'static str> {
+        self.fields.get(field).map(|ty| (ty.name)())
+    }
+
     /// Whether a field is an `Option`, an array or a list.
     pub fn is_list(&self, field: usize) -> bool {
         self.fields.get(field).is_some_and(|ty| ty.items.is_list)
