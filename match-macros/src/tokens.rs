@@ -4,12 +4,13 @@ use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::visit::Visit;
 use syn::visit_mut::VisitMut;
-use syn::{Ident, Lifetime, Pat, Type};
+use syn::{Ident, Lifetime, LitStr, Pat, Type};
+use unicode_ident::{is_xid_continue, is_xid_start};
 
 /// `name` as an identifier, raw if it is a keyword. Some keywords cannot be one.
 pub fn identifier(name: &str, span: Span) -> Option<Ident> {
     match name {
-        "_" | "self" | "Self" | "super" | "crate" => None,
+        "_" | "self" | "Self" | "super" | "crate" | "$crate" => None,
         _ if name != "gen" && syn::parse_str::<Ident>(name).is_ok() => Some(Ident::new(name, span)),
         _ => Some(Ident::new_raw(name, span)),
     }
@@ -143,8 +144,12 @@ fn bare_names(pattern: &Pat) -> Vec<Ident> {
     names.0
 }
 
-/// The identifiers in an expression that may be variables: no fields, paths, calls or macros.
+/// The identifiers in an expression that may be variables: no keywords, fields, paths or calls.
 pub fn free_names(tokens: TokenStream, names: &mut Vec<Ident>) {
+    collect_names(tokens, false, names);
+}
+
+fn collect_names(tokens: TokenStream, in_macro: bool, names: &mut Vec<Ident>) {
     let trees: Vec<TokenTree> = tokens.into_iter().collect();
     let is = |index: Option<usize>, character: char| matches!(index.and_then(|index| trees.get(index)), Some(TokenTree::Punct(punct)) if punct.as_char() == character);
     for (index, tree) in trees.iter().enumerate() {
@@ -154,14 +159,47 @@ pub fn free_names(tokens: TokenStream, names: &mut Vec<Ident>) {
         let is_path =
             twice(before, two_before, ':') || twice(Some(index + 1), Some(index + 2), ':');
         let is_call = matches!(trees.get(index + 1), Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Parenthesis);
-        match tree {
-            TokenTree::Group(group) => free_names(group.stream(), names),
-            TokenTree::Ident(name) if !(is_field || is_path || is_call || names.contains(name)) => {
-                names.push(name.clone())
+        let found = match tree {
+            TokenTree::Group(group) => {
+                collect_names(group.stream(), in_macro || is(before, '!'), names);
+                continue;
             }
-            _ => {}
+            // syn takes no keyword for an `Ident`, unless it is raw.
+            TokenTree::Ident(_) if !(is_field || is_path || is_call) => {
+                syn::parse2(tree.to_token_stream()).into_iter().collect()
+            }
+            TokenTree::Literal(_) if in_macro => syn::parse2(tree.to_token_stream())
+                .map_or_else(|_| Vec::new(), |string| format_arguments(&string)),
+            _ => continue,
+        };
+        for name in found {
+            if !names.contains(&name) {
+                names.push(name);
+            }
         }
     }
+}
+
+/// The variables that a format string names: `k` and `width` in `"{k:width$}"`.
+fn format_arguments(string: &LitStr) -> Vec<Ident> {
+    let text = string.value().replace("{{", "");
+    let placeholders = text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+    let words = placeholders.flat_map(|placeholder| {
+        let (argument, format) = placeholder.split_once(':').unwrap_or((placeholder, ""));
+        let counts = format.rsplit('$').skip(1).filter_map(|before| {
+            let word = before.rsplit(|character| !is_xid_continue(character)).next()?;
+            Some(word.trim_start_matches('0'))
+        });
+        counts.chain([argument.trim_end()])
+    });
+    words
+        .filter(|word| word.starts_with(starts_word) && word.chars().all(is_xid_continue))
+        .filter_map(|word| identifier(word, string.span()))
+        .collect()
+}
+
+pub fn starts_word(character: char) -> bool {
+    character == '_' || is_xid_start(character)
 }
 
 /// Whether `name` occurs anywhere in `tokens`.

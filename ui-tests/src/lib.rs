@@ -138,3 +138,14 @@ macro_rules! emit {
         ::core::default::Default::default()
     }};
 }
+
+/// A rule for constants, whose pattern names a node of this crate from another.
+#[macro_export]
+macro_rules! constant_rule {
+    ($backend:ty) => {
+        #[match_runtime::match_rule($crate::Const)]
+        fn constant(_: &mut $backend) -> $crate::Reg {
+            $crate::Reg::default()
+        }
+    };
+}

@@ -163,7 +163,12 @@ fn holds_ids(field: &Field, id: Option<&Type>, Paths { private, .. }: &Paths) ->
         let own = id.into_iter().flat_map(move |id| {
             [quote!(#private::OwnId::<#part, #id>), quote!(#private::OwnEdges::<#part, #id>)]
         });
-        own.chain([quote!(#private::AnyId::<#part>)])
+        // An alias hides its members from the macro, so rustc is asked about each place.
+        let members = (0..3_usize).flat_map(move |place| {
+            let own = id.map(|id| quote!(#private::OwnIdAt::<#part, #id, #place>));
+            own.into_iter().chain([quote!(#private::AnyIdAt::<#part, #place>)])
+        });
+        own.chain([quote!(#private::AnyId::<#part>)]).chain(members)
     });
     quote!(#(#probes::HOLDS_IDS)|*)
 }

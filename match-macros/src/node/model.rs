@@ -42,6 +42,8 @@ pub struct Mirror {
 }
 
 pub struct Field {
+    /// Its place among the fields of its class.
+    pub index: usize,
     pub member: Member,
     pub syntax: syn::Field,
     pub role: Role,
@@ -90,7 +92,7 @@ impl Field {
     }
 
     pub fn binding(&self) -> Ident {
-        format_ident!("_field_{}", self.name().to_lowercase(), span = Span::mixed_site())
+        format_ident!("_field_{}", self.index, span = Span::mixed_site())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Checks a declaration's options against its fields.
 
-use proc_macro2::Span;
-use quote::format_ident;
+use proc_macro2::{Span, TokenTree};
+use quote::{ToTokens, format_ident};
 use syn::{Attribute, Data, DeriveInput, Fields, Ident, Member, Type, ext::IdentExt, parse_quote};
 
 use super::model::{
@@ -11,6 +11,7 @@ use super::model::{
 use super::options::Options;
 use crate::common::{cfgs, listed, nearest, node_type_ident};
 use crate::errors::Errors;
+use crate::tokens::{mentions, without_self};
 
 const TYPE_OPTIONS: [&str; 3] = ["id", "remote", "transparent"];
 
@@ -19,11 +20,20 @@ pub fn declaration(input: &mut DeriveInput, options: Options, errors: &mut Error
     let before = errors.count();
     let is_supported = check_generics(input, errors);
     let declared_id: Option<Type> = options.id.as_ref().map(|path| parse_quote!(#path));
+    let owner = options.remote.clone().unwrap_or_else(|| input.ident.clone().into());
+    let (_, arguments, _) = input.generics.split_for_impl();
+    let owner: Type = parse_quote!(#owner #arguments);
     let mut classes = Vec::new();
     match &mut input.data {
         Data::Struct(data) => {
             let name = without_node_suffix(&input.ident);
-            classes.push(class(name, &data.fields, &options, None, errors));
+            classes.push(class(
+                name,
+                &spell_out_self(&data.fields, &owner),
+                &options,
+                None,
+                errors,
+            ));
         }
         Data::Enum(data) => {
             refuse_variant_options(&options, errors);
@@ -31,7 +41,8 @@ pub fn declaration(input: &mut DeriveInput, options: Options, errors: &mut Error
                 let mut own = take_variant_options(&mut variant.attrs, errors);
                 own.incomplete |= declared_id.is_none() && own.inputs.is_none();
                 let name = variant.ident.clone();
-                let mut class = class(name, &variant.fields, &own, declared_id.as_ref(), errors);
+                let fields = spell_out_self(&variant.fields, &owner);
+                let mut class = class(name, &fields, &own, declared_id.as_ref(), errors);
                 class.variant = Some(variant.ident.clone());
                 class.cfgs = cfgs(&variant.attrs);
                 check_unique(&mut class, &classes, errors);
@@ -54,6 +65,21 @@ pub fn declaration(input: &mut DeriveInput, options: Options, errors: &mut Error
         classes,
         is_supported,
     }
+}
+
+/// The fields' types are repeated in generated items, where `Self` is another type or none.
+fn spell_out_self(fields: &Fields, owner: &Type) -> Fields {
+    let mut fields = fields.clone();
+    for field in fields.iter_mut().filter(|field| mentions_self(&field.ty)) {
+        if let Ok(ty) = syn::parse2(without_self(&field.ty, owner)) {
+            field.ty = ty;
+        }
+    }
+    fields
+}
+
+fn mentions_self(ty: &Type) -> bool {
+    mentions(ty.to_token_stream(), &Ident::new("Self", Span::call_site()))
 }
 
 /// Renames a class that has the name of an earlier one, so that its types do not clash too.
@@ -98,6 +124,11 @@ fn without_node_suffix(ident: &Ident) -> Ident {
 }
 
 fn take_variant_options(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> Options {
+    for attribute in attributes.extract_if(.., |attribute| is_conditional_node(attribute)) {
+        let message = "a variant's options cannot depend on `cfg_attr`: declare the variant twice, \
+                       each under its own `#[cfg(...)]`";
+        errors.at(attribute, message);
+    }
     let mut tokens = Vec::new();
     for attribute in attributes.extract_if(.., |attribute| attribute.path().is_ident("node")) {
         tokens.extend(errors.keep(attribute.meta.require_list()).map(|list| list.tokens.clone()));
@@ -108,6 +139,19 @@ fn take_variant_options(attributes: &mut Vec<Attribute>, errors: &mut Errors) ->
             .at(name, format!("`{name}` describes the whole enum: put it in `#[matchable_node]`"));
     }
     options
+}
+
+/// Whether it is `#[cfg_attr(..., node(...))]`, which rustc resolves only after this macro.
+fn is_conditional_node(attribute: &Attribute) -> bool {
+    let Ok(list) = attribute.meta.require_list() else { return false };
+    let trees: Vec<_> = list.tokens.clone().into_iter().collect();
+    let is_node = |pair: &[_]| match pair {
+        [TokenTree::Punct(comma), TokenTree::Ident(name)] => {
+            comma.as_char() == ',' && name == "node"
+        }
+        _ => false,
+    };
+    list.path.is_ident("cfg_attr") && trees.windows(2).any(is_node)
 }
 
 /// Where `inputs(...)` is left out, the fields that hold `infer_inputs_of` are the inputs.
@@ -144,7 +188,8 @@ fn class(
     let mut name = options.name.clone().unwrap_or(name);
     if !name.unraw().to_string().starts_with(char::is_uppercase) {
         errors.at(&name, "a pattern name starts with a capital letter: set one with `name = ...`");
-        name.set_span(Span::call_site());
+        // Other identifiers are built from this one, which `$crate` does not allow.
+        name = Ident::new(name.unraw().to_string().trim_start_matches('$'), Span::call_site());
     }
     let id = options.id.as_ref().map(|id| parse_quote!(#id));
     let is_single = |&index: &usize| {
@@ -251,7 +296,13 @@ impl<'a> FieldTable<'a> {
                 errors.at(cfgs, "a node's fields cannot depend on `cfg`: declare the node twice");
             }
             let role = Role::Data { declared: false };
-            fields.push(Field { member, syntax: field.clone(), role, access: Access::ReadOnly });
+            fields.push(Field {
+                index: fields.len(),
+                member,
+                syntax: field.clone(),
+                role,
+                access: Access::ReadOnly,
+            });
         }
         Self { owner: owner.to_string(), claimed: vec![false; fields.len()], fields, errors }
     }

@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Ident, Spacing, Span, TokenStream, TokenTree};
 
 use super::{Location, MAX_DEPTH, MAX_POSITIONS, Mistake, Source};
-use crate::tokens::respan;
+use crate::tokens::{respan, starts_word};
 
 /// No pattern within the other limits needs this many.
 const MAX_TOKENS: usize = 64 * MAX_POSITIONS;
@@ -90,7 +90,7 @@ impl Lexer {
                 let length = braced_length(rest, &at(1))?;
                 let unreadable =
                     |_| Mistake::new(&at(length), "these field patterns are not valid Rust");
-                let fields = rest[1..length - 1].replace('\r', " ").parse().map_err(unreadable)?;
+                let fields = rest[1..length - 1].replace('\r', "\n").parse().map_err(unreadable)?;
                 (Kind::Fields(respan(fields, source.ident_span(&at(length)))), length)
             } else {
                 return Err(foreign(first, &at(first.len_utf8())));
@@ -155,27 +155,33 @@ impl Lexer {
     }
 }
 
-fn starts_word(character: char) -> bool {
-    character == '_' || unicode_ident::is_xid_start(character)
-}
-
 /// Skips white space and comments.
 fn skip_space(mut text: &str) -> &str {
     loop {
         text = text.trim_start();
-        if text.starts_with("//") {
-            text = text.split_once(['\n', '\r']).map_or("", |(_, rest)| rest);
-        } else if let Some((_, rest)) =
-            text.strip_prefix("/*").and_then(|comment| comment.split_once("*/"))
-        {
-            text = rest;
-        } else {
-            return text;
-        }
+        let Some(length) = comment_length(text) else { return text };
+        text = &text[length..];
     }
 }
 
-/// The length of the `{...}` that `text` starts with. Brackets in literals do not count.
+/// The length of the comment that `text` starts with. Block comments nest, as in Rust.
+fn comment_length(text: &str) -> Option<usize> {
+    if text.starts_with("//") {
+        return Some(text.find(['\n', '\r']).unwrap_or(text.len()));
+    }
+    let (mut rest, mut depth) = (text.strip_prefix("/*")?.as_bytes(), 1_usize);
+    while depth > 0 {
+        (rest, depth) = match rest {
+            [b'/', b'*', rest @ ..] => (rest, depth + 1),
+            [b'*', b'/', rest @ ..] => (rest, depth - 1),
+            [_, rest @ ..] => (rest, depth),
+            [] => return None,
+        };
+    }
+    Some(text.len() - rest.len())
+}
+
+/// The length of the `{...}` that `text` starts with. Literals and comments are skipped.
 fn braced_length(text: &str, at: &Location) -> Result<usize, Mistake> {
     let (mut depth, mut quote) = (0_usize, None);
     let mut characters = text.char_indices();
@@ -184,6 +190,13 @@ fn braced_length(text: &str, at: &Location) -> Result<usize, Mistake> {
             (Some(_), '\\') => drop(characters.next()),
             (Some(open), _) => quote = (open != character).then_some(open),
             (None, '"' | '\'') => quote = Some(character),
+            (None, '/') => match comment_length(&text[index..]) {
+                Some(length) => {
+                    characters.find(|(start, last)| start + last.len_utf8() == index + length);
+                }
+                None if text[index..].starts_with("/*") => break,
+                None => {}
+            },
             (None, '{' | '(' | '[') if depth == MAX_DEPTH => return Err(too_deep(at)),
             (None, '{' | '(' | '[') => depth += 1,
             (None, '}') if depth == 1 => return Ok(index + 1),

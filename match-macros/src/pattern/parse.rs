@@ -213,7 +213,7 @@ impl Parser {
         let mut modules = Vec::new();
         while self.eat("::").is_some() {
             if identifier(&last.text, last.at.span).is_none()
-                && !matches!(&*last.text, "crate" | "self" | "super")
+                && !matches!(&*last.text, "crate" | "$crate" | "self" | "super")
             {
                 return Err(Mistake::new(
                     &last.at,

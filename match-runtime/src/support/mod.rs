@@ -22,7 +22,9 @@ pub use check::{
 };
 pub use inventory;
 pub use match_macros::Pattern;
-pub use probe::{AnyId, Checks, Is, IsNot, NoIds, NotShown, OwnEdges, OwnId, Pass, Shown};
+pub use probe::{
+    AnyId, AnyIdAt, Checks, Is, IsNot, NoIds, NotShown, OwnEdges, OwnId, OwnIdAt, Pass, Shown,
+};
 pub use std::any::Any;
 pub use std::boxed::Box;
 pub use std::clone::Clone;

@@ -2,6 +2,7 @@
 //!
 //! An inherent constant, which exists only if its bound holds, shadows the trait's `false`.
 
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::ops::DerefMut;
@@ -101,10 +102,6 @@ impl<T: HoldsAnyId + ?Sized> AnyId<T> {
 pub trait HoldsAnyId {}
 
 impl<T: GraphId> HoldsAnyId for T {}
-impl<T: HoldsAnyId> HoldsAnyId for Option<T> {}
-impl<T: HoldsAnyId> HoldsAnyId for Vec<T> {}
-impl<T: HoldsAnyId> HoldsAnyId for Box<[T]> {}
-impl<T: HoldsAnyId, const N: usize> HoldsAnyId for [T; N] {}
 
 /// Tests for the node's own id type.
 #[derive(Debug)]
@@ -117,10 +114,68 @@ impl<T: HoldsId<Id> + ?Sized, Id> OwnId<T, Id> {
 pub trait HoldsId<Id> {}
 
 impl<Id> HoldsId<Id> for Id {}
-impl<Id> HoldsId<Id> for Option<Id> {}
-impl<Id> HoldsId<Id> for Vec<Id> {}
-impl<Id> HoldsId<Id> for Box<[Id]> {}
-impl<Id, const N: usize> HoldsId<Id> for [Id; N] {}
+
+/// Tests for any [`GraphId`] in one `Member` of `T`.
+#[derive(Debug)]
+pub struct AnyIdAt<T: ?Sized, const PLACE: usize>(PhantomData<T>);
+
+impl<T: Member<PLACE, Type: HoldsAnyId> + ?Sized, const PLACE: usize> AnyIdAt<T, PLACE> {
+    pub const HOLDS_IDS: bool = true;
+}
+
+/// Tests for the node's own id type in one `Member` of `T`.
+#[derive(Debug)]
+pub struct OwnIdAt<T: ?Sized, Id, const PLACE: usize>(PhantomData<Id>, PhantomData<T>);
+
+impl<T: Member<PLACE, Type: HoldsId<Id>> + ?Sized, Id, const PLACE: usize> OwnIdAt<T, Id, PLACE> {
+    pub const HOLDS_IDS: bool = true;
+}
+
+/// What stands at `PLACE` in a pair, a triple or a map's entry, or in a collection of those.
+pub trait Member<const PLACE: usize> {
+    type Type;
+}
+
+macro_rules! members {
+    ($(<$($parameter:ident),*> $ty:ty: $place:literal => $member:ty;)*) => {$(
+        impl<$($parameter),*> Member<$place> for $ty {
+            type Type = $member;
+        }
+    )*};
+}
+
+members! {
+    <A, B> (A, B): 0 => A;
+    <A, B> (A, B): 1 => B;
+    <A, B, C> (A, B, C): 0 => A;
+    <A, B, C> (A, B, C): 1 => B;
+    <A, B, C> (A, B, C): 2 => C;
+    <K, V> BTreeMap<K, V>: 0 => K;
+    <K, V> BTreeMap<K, V>: 1 => V;
+    <K, V, S> HashMap<K, V, S>: 0 => K;
+    <K, V, S> HashMap<K, V, S>: 1 => V;
+}
+
+/// Lets every probe see through a collection of `T`.
+macro_rules! collections {
+    ($([$($parameters:tt)*] $ty:ty;)*) => {$(
+        impl<T: HoldsAnyId, $($parameters)*> HoldsAnyId for $ty {}
+        impl<T, $($parameters)*> HoldsId<T> for $ty {}
+        impl<T: Member<PLACE>, const PLACE: usize, $($parameters)*> Member<PLACE> for $ty {
+            type Type = T::Type;
+        }
+    )*};
+}
+
+collections! {
+    [] Option<T>;
+    [] Vec<T>;
+    [] VecDeque<T>;
+    [] Box<[T]>;
+    [const N: usize] [T; N];
+    [] BTreeSet<T>;
+    [S] HashSet<T, S>;
+}
 
 /// Tests for a user's implementation of [`Edges`].
 #[derive(Debug)]

@@ -5,5 +5,7 @@
 #![deny(unused_lifetimes, unused_results, elided_lifetimes_in_paths)]
 
 mod crlf;
+mod declarations;
+mod guards;
 mod patterns;
 mod shadowed;

@@ -65,3 +65,7 @@ spelling!(combining_accent: ["(Add (Mul a b) e\u{301})"] a b é);
 spelling!(type_names: ["(AddNode (MulNode a b) c)"] a b c);
 spelling!(paths: ["(self::Add (ui_tests::Mul a b) c)"] a b c);
 spelling!(commas_in_a_guard: [(Add (Mul a b) c), when = Result::<_, ()>::Ok(a).is_ok(), cost = 2] a b c);
+spelling!(keyword_in_pattern_and_guard: ["(Add (Mul a b) ref)", when = let Some(ref v) = Some(1) && v.eq(&1)] a b r#ref);
+spelling!(comments_in_braces: ["(Add (Mul a b) Const{/* it's /* } */ é */ value: 3 // \"}\r}=c)"] a b c);
+spelling!(format_string: ["(Add (Mul a b) c)", when = format!("{{a}}{a:?}") != format!("{{a}}{b:?}")] a b c);
+spelling!(format_string_in_a_cost: ["(Add (Mul a b) Const=c)", cost = u32::from(format!("{c_id:>9?}").is_empty())] a b c);
