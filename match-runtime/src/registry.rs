@@ -96,10 +96,14 @@ impl<Body: ?Sized> Compiled<Body> {
         if entries.is_empty() {
             return Err(RuleSetError::Empty { backend: type_name::<B>() });
         }
-        let mut entries = entries;
-        entries.sort_by_key(|entry| (entry.inheritance, source_key(entry.declaration)));
-        let signatures: Vec<_> =
-            entries.iter().map(|entry| B::open(entry.body).signature()).collect();
+        let mut signed: Vec<_> =
+            entries.into_iter().map(|entry| (B::open(entry.body).signature(), entry)).collect();
+        // One macro call can make rules that differ in their operand types alone.
+        signed.sort_by_cached_key(|(signature, entry)| {
+            let types: Vec<_> = operands_of(signature).map(|operand| operand.name).collect();
+            (entry.inheritance, source_key(entry.declaration), types)
+        });
+        let (signatures, entries): (Vec<_>, Vec<_>) = signed.into_iter().unzip();
         let operand_types = operand_types(&signatures)?;
         let goal_of = |wanted: &OperandType| {
             Goal(
@@ -227,19 +231,21 @@ fn source_key(declaration: &Declaration) -> impl Ord + use<> {
     (module, line, column, method, pattern, guard)
 }
 
+/// Those that it takes, then the one that it builds.
+fn operands_of(signature: &Signature) -> impl Iterator<Item = OperandType> {
+    let taken = signature.parameters.iter().filter_map(|parameter| match parameter.kind {
+        ParameterKind::Operand(operand) => Some(operand),
+        _ => None,
+    });
+    let built = if let Output::Operand(operand) = signature.output { Some(operand) } else { None };
+    taken.chain(built)
+}
+
 fn operand_types(signatures: &[Signature]) -> Result<Vec<OperandType>, RuleSetError> {
     let mut types: Vec<OperandType> = Vec::new();
-    for signature in signatures {
-        let taken = signature.parameters.iter().filter_map(|parameter| match parameter.kind {
-            ParameterKind::Operand(operand) => Some(operand),
-            _ => None,
-        });
-        let built =
-            if let Output::Operand(operand) = signature.output { Some(operand) } else { None };
-        for operand in taken.chain(built) {
-            if !types.iter().any(|known| known.id == operand.id) {
-                types.push(operand);
-            }
+    for operand in signatures.iter().flat_map(operands_of) {
+        if !types.iter().any(|known| known.id == operand.id) {
+            types.push(operand);
         }
     }
     if types.len() > MAX_OPERAND_TYPES { Err(RuleSetError::TooManyOperandTypes) } else { Ok(types) }
@@ -263,6 +269,15 @@ fn apply_overrides(rules: Vec<Rule>) -> Result<Vec<Rule>, RuleSetError> {
             return Err(bad(
                 rule,
                 "overrides a method that is neither inherited nor in another module",
+            ));
+        }
+        let is_rival = |target: &&Rule| {
+            target.inheritance == rule.inheritance && target.declaration.overrides.is_some()
+        };
+        if targets.iter().any(is_rival) {
+            return Err(bad(
+                rule,
+                "overrides a rule of the same backend that itself overrides one",
             ));
         }
         targets.iter().for_each(|target| is_overridden[target.rank] = true);

@@ -32,6 +32,8 @@ enum Op {
     #[node(writes)]
     Helper(Id),
     Slow(Id),
+    Twice(Id),
+    Early(Id),
     #[node(in_place(0))]
     Clobber(Id),
     #[node(results = 2)]
@@ -340,4 +342,28 @@ fn a_failed_or_declined_rewrite_leaves_the_graph_as_it_was() {
         assert!(message.contains(cause) && message.is_empty() == cause.is_empty(), "{message}");
         assert_eq!((function.listing(), function.outputs), (ops.to_vec(), vec![2]));
     }
+}
+
+#[test]
+fn a_pattern_does_not_look_through_a_value_that_is_overwritten() {
+    let ops = [Input(0), Const(1), Add(0, 1), Clobber(2), Add(2, 1)];
+    assert_eq!(rewritten(&ops, &[4]).listing(), ops);
+}
+
+#[match_rule("(Twice x)")]
+fn twice(_: &mut Simplify, x: Id, patch: &mut Patch<Function>) -> Id {
+    let early = patch.add(Early(x));
+    patch.add(Shl(early, early))
+}
+
+#[match_rule("(Early _)")]
+fn next_sibling(_: &mut Simplify, root_id: Id) -> Id {
+    root_id + 1
+}
+
+#[test]
+fn an_inserted_node_cannot_be_replaced_by_one_inserted_after_it() {
+    let mut function = Function::new([Input(0), Twice(0)], &[1]);
+    assert!(matches!(rewrite(&mut function), Err(RewriteError::BadReplacement { .. })));
+    assert_eq!(function.listing(), [Input(0), Early(0), Shl(2, 2)]);
 }

@@ -3,7 +3,7 @@
 use super::derivation::{Derivation, Refusal, Request};
 use super::explanation::{Explanation, Outcome, Trial};
 use super::scene::Spot;
-use super::search::{MAX_NESTING, Record};
+use super::search::{MAX_CONVERSIONS, MAX_NESTING, MAX_OPERAND_NODES, Record};
 use super::strategy::Strategy;
 use crate::backend::{Backend, IdOf};
 use crate::ir::Ir;
@@ -175,6 +175,13 @@ impl<B: Backend + ?Sized> Account<'_, B> {
             Refusal::TooDeep => {
                 (Outcome::Limit, format!("operands nest at most {MAX_NESTING} deep"))
             }
+            Refusal::TooManyConversions => (
+                Outcome::Limit,
+                format!("{MAX_CONVERSIONS} conversions of this value have been tried"),
+            ),
+            Refusal::TooLarge => {
+                (Outcome::Limit, format!("an operand covers at most {MAX_OPERAND_NODES} nodes"))
+            }
             Refusal::TooManyOrders => {
                 (Outcome::Limit, format!("it was given up after {MAX_ORDERS} orders of its inputs"))
             }
@@ -231,6 +238,7 @@ impl<B: Backend + ?Sized> Account<'_, B> {
             }
             Hazard::CrossesEffect => (Outcome::Effect, self.obstacle(place, root)),
             Hazard::CrossesRegion => (Outcome::Effect, "which is in another region".to_owned()),
+            Hazard::OwnsRegions => (Outcome::Effect, "which stays with its regions".to_owned()),
             Hazard::CrossesOrdering => {
                 let after = self.program.deadlines.get(&place).map_or(root, |&after| after);
                 (

@@ -1,6 +1,8 @@
 //! A derivation is a matched rule with a derivation for each operand. This holds those of one root.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
 
 use super::scene::Spot;
 use crate::matcher::{FitMemo, Mismatch};
@@ -13,6 +15,8 @@ use crate::safety::{Covering, Footprint, Hazard, Standing, can_copy};
 pub(super) enum Refusal {
     Mismatch(Mismatch<Spot>),
     TooManyOrders,
+    TooManyConversions,
+    TooLarge,
     TooFewResults,
     TooDeep,
     Consumer,
@@ -95,13 +99,25 @@ pub(super) struct Forest {
     pub memo: FxHashMap<MemoKey, (Spot, Option<Derivation>)>,
     /// Each node that a rule, by its index, may not cover within the variant being tried.
     pub banned: FxHashMap<(Place, usize), Hazard>,
+    /// Whether it may cover no node with several uses, since banning them one by one takes too long.
+    pub bans_unsure: bool,
     pub fits: FitMemo,
     /// The values of a match whose guard or cost is running.
     pub defs: Vec<Def>,
     /// The chosen derivation and its operands, from the last call to the first.
     pub calls: Vec<Derivation>,
-    pub spent_bindings: FxHashSet<u32>,
+    pub spent_bindings: FxHashMap<u32, ()>,
     footprint: Footprint,
+}
+
+/// Clearing a map takes as long as it is large, so one that an outlier has grown is shrunk.
+#[inline]
+pub(super) fn empty<K: Eq + Hash, V>(map: &mut FxHashMap<K, V>) {
+    let used = map.len();
+    map.clear();
+    if used > 0 && map.capacity() > 16 * used.max(64) {
+        map.shrink_to(used);
+    }
 }
 
 impl Forest {
@@ -110,9 +126,9 @@ impl Forest {
         self.ids.clear();
         self.standings.clear();
         self.inputs.clear();
-        self.memo.clear();
+        empty(&mut self.memo);
         self.calls.clear();
-        self.spent_bindings.clear();
+        empty(&mut self.spent_bindings);
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use super::plan::{Plan, Step};
 use super::recipe::Recipes;
 use crate::backend::{Backend, Call, Fault, IdOf, Kept, Site, Values};
 use crate::ir::Mark;
-use crate::program::{IrError, Place, Program};
+use crate::program::{Def, IrError, Place, Program};
 use crate::registry::CompiledFor;
 use crate::rule::Rule;
 
@@ -106,17 +106,21 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
     }
 
     fn outputs(&self, range: Range<usize>) -> Lowered<B, Vec<B::Value>> {
-        let outputs = self.program.outputs[range].iter().map(|&def| {
+        self.values_of(self.program.outputs[range].iter().copied())
+    }
+
+    /// A value is missing only if it lies in a region that was dropped.
+    fn values_of(&self, defs: impl Iterator<Item = Def>) -> Lowered<B, Vec<B::Value>> {
+        let values = defs.map(|def| {
             let missing = || IrError::NotScheduled(self.program.id(def)).into();
             self.call.values.get(self.program, def).ok_or_else(missing)
         });
-        outputs.collect()
+        values.collect()
     }
 
     fn fall_back(&mut self, place: Place) -> Lowered<B, ()> {
-        let (program, values) = (self.program, &self.call.values);
-        let links = program.links(place).iter();
-        let inputs: Vec<_> = links.filter_map(|link| values.get(program, link.def)).collect();
+        let program = self.program;
+        let inputs = self.values_of(program.links(place).iter().map(|link| link.def))?;
         let results = self.backend.fallback(self.graph, program.id(place), &inputs);
         self.call.give(results.map_err(LowerError::Backend)?);
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::derivation::{Derivation, Forest, Refusal, Request};
+use super::derivation::{Derivation, Forest, Refusal, Request, empty};
 use super::prices::Prices;
 use super::scene::{Scene, Spot};
 use super::strategy::Strategy;
@@ -16,6 +16,15 @@ use crate::safety::{self, Fate, Hazard, Standing};
 
 /// How deep operands nest. Beneath that, only conversions build them.
 pub(super) const MAX_NESTING: u8 = 8;
+
+/// Lists of operands that nest would otherwise multiply.
+pub(super) const MAX_OPERAND_NODES: u32 = 1024;
+
+/// For one value. Types that all convert to each other have factorially many chains.
+pub(super) const MAX_CONVERSIONS: u32 = 4096;
+
+/// How often a match is derived again for newly banned nodes, before all doubtful ones are banned.
+const MAX_BAN_ROUNDS: usize = 16;
 
 type Attempted = Result<Derivation, Refusal>;
 
@@ -43,6 +52,8 @@ pub(super) struct Search<'s, 'a, 'g, B: Backend + ?Sized> {
     /// Those of the guards on the scene's trail come first.
     pub bindings: &'s mut Vec<Option<Kept<'g, B>>>,
     pub watch: &'s mut Option<Watch>,
+    /// How many conversions from operand types have been tried on the value being derived.
+    pub conversions: u32,
 }
 
 impl<'g, B: Backend + ?Sized + 'g> Search<'_, '_, 'g, B> {
@@ -127,6 +138,12 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, '_, 'g, B> {
     /// The best variant of `rule`, or why the first that matched was refused.
     fn try_rule(&mut self, rule: &'static Rule, request: &Request) -> Attempted {
         self.check_request(rule, request)?;
+        if rule.is_conversion() && rule.has_operands {
+            self.conversions += 1;
+            if self.conversions > MAX_CONVERSIONS {
+                return Err(Refusal::TooManyConversions);
+            }
+        }
         let (scene, mut variants) = (self.scene, Variants::new());
         let attempt = Attempt {
             graph: scene,
@@ -202,17 +219,21 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, '_, 'g, B> {
         if request.goal != Goal::VALUE {
             return attempted;
         }
+        let mut rounds = 0;
         while let Ok(found @ Derivation { is_unsure: true, .. }) = &attempted {
             self.scene.stop_recording();
             if !self.forest.ban_unsafe(self.scene.program, self.scene.root, found) {
                 break;
             }
-            self.forest.memo.clear();
+            rounds += 1;
+            self.forest.bans_unsure = rounds >= MAX_BAN_ROUNDS;
+            empty(&mut self.forest.memo);
             attempted = self.try_variant(rule, request, ids, swaps);
         }
         if !self.forest.banned.is_empty() {
-            self.forest.banned.clear();
-            self.forest.memo.clear();
+            empty(&mut self.forest.banned);
+            empty(&mut self.forest.memo);
+            self.forest.bans_unsure = false;
         }
         attempted
     }
@@ -243,6 +264,9 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, '_, 'g, B> {
             derivation.price += f64::from(self.cost(&derivation));
         }
         self.derive_inputs(request, &mut derivation)?;
+        if request.depth > 0 && derivation.covered > MAX_OPERAND_NODES {
+            return Err(Refusal::TooLarge);
+        }
         Ok(derivation)
     }
 
@@ -290,12 +314,17 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, '_, 'g, B> {
         if self.strategy == Strategy::SingleNode {
             return Err(Hazard::FoldingIsOff);
         }
+        if !self.is_rewrite && self.scene.program.at(place).owns_regions {
+            return Err(Hazard::OwnsRegions);
+        }
         if !self.forest.banned.is_empty() && !can_copy {
             self.forest.banned.get(&(place, rule.index)).map_or(Ok(()), |&hazard| Err(hazard))?;
         }
         match safety::admit(self.scene.program, self.scene.root, parent, place, can_copy)? {
             // A rewrite's match is not judged as a whole.
-            Standing { fate: Fate::Unsure, .. } if self.is_rewrite && !can_copy => {
+            Standing { fate: Fate::Unsure, .. }
+                if (self.is_rewrite || self.forest.bans_unsure) && !can_copy =>
+            {
                 Err(match parent.fate {
                     Fate::Absorbed => Hazard::Shared { parent: parent.place },
                     _ => Hazard::BeneathShared { parent: parent.place },
@@ -335,10 +364,11 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, '_, 'g, B> {
                 }
                 continue;
             }
-            let operand = self
-                .derive_operand(&nested, derivation, &input)
-                .ok_or(Refusal::Operand(input.goal, input.id.def))?;
-            derivation.covered += operand.covered;
+            let outer = (!rule.is_conversion()).then(|| std::mem::take(&mut self.conversions));
+            let operand = self.derive_operand(&nested, derivation, &input);
+            self.conversions = outer.unwrap_or(self.conversions);
+            let operand = operand.ok_or(Refusal::Operand(input.goal, input.id.def))?;
+            derivation.covered = derivation.covered.saturating_add(operand.covered);
             derivation.price += operand.price;
             derivation.is_unsure |= operand.is_unsure;
 

@@ -92,8 +92,16 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Sweep<'a, 'g, B> {
             folds: self.strategy != Strategy::SingleNode,
         };
         let (strategy, bindings, watch) = (self.strategy, &mut self.bindings, &mut self.watch);
-        let mut search =
-            Search { scene: &scene, forest, prices, strategy, is_rewrite: false, bindings, watch };
+        let mut search = Search {
+            scene: &scene,
+            forest,
+            prices,
+            strategy,
+            is_rewrite: false,
+            bindings,
+            watch,
+            conversions: 0,
+        };
         match search.derive_root(program.at(root).needed) {
             Some(derivation) => search.list_calls(derivation),
             None if B::HAS_FALLBACK || search.watch.is_some() => {}
@@ -152,8 +160,17 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Sweep<'a, 'g, B> {
             Scene { inspector: self.inspector, program, root, trail, is_recording, folds: true };
         let (strategy, bindings, watch) = (self.strategy, &mut self.bindings, &mut self.watch);
         let is_rewrite = self.is_rewrite;
-        Search { scene: &scene, forest, prices, strategy, is_rewrite, bindings, watch }
-            .derive_root(results)
+        Search {
+            scene: &scene,
+            forest,
+            prices,
+            strategy,
+            is_rewrite,
+            bindings,
+            watch,
+            conversions: 0,
+        }
+        .derive_root(results)
     }
 
     /// Prices every node from its inputs' prices: the dynamic programme of the cheapest cover.
@@ -163,7 +180,7 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Sweep<'a, 'g, B> {
             let facts = *self.workspace.program.at(place);
             let mut price = Price::default();
             if facts.is_live && !facts.is_parameter {
-                if facts.effect != Effect::Pure {
+                if facts.effect != Effect::Pure || facts.owns_regions {
                     price.baseline = self.price(place, 0);
                 }
                 if facts.uses > 0 {
@@ -192,7 +209,9 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Sweep<'a, 'g, B> {
 pub(super) fn is_root<Id: Copy + Eq>(program: &Program<Id>, place: Place) -> bool {
     let facts = program.at(place);
     let has_effect_left = (facts.effect != Effect::Pure) & !facts.is_absorbed;
-    facts.is_live & !facts.is_parameter & ((facts.needed > 0) | has_effect_left)
+    facts.is_live
+        & !facts.is_parameter
+        & ((facts.needed > 0) | has_effect_left | facts.owns_regions)
 }
 
 fn charge<'g, B: Backend + ?Sized + 'g>(

@@ -15,7 +15,7 @@ impl<'g, B: Backend + ?Sized + 'g> Search<'_, '_, 'g, B> {
     pub fn list_calls(&mut self, mut derivation: Derivation) {
         if let Some(index) = derivation.kept {
             // An operand that one match uses twice needs bindings for each use.
-            if !self.forest.spent_bindings.insert(index) {
+            if self.forest.spent_bindings.insert(index, ()).is_some() {
                 self.scene.stop_recording();
                 derivation.kept = self.run_guard(&derivation).ok().flatten();
             }

@@ -79,6 +79,8 @@ pub(crate) struct Facts {
     pub is_overwritten: bool,
     /// Whether it has a deadline, or a stronger effect than its class.
     pub is_unusual: bool,
+    /// Whether regions come right before it. They are emitted there, so it must be too.
+    pub owns_regions: bool,
     pub is_shareable: bool,
     has_result: bool,
     pub effect: Effect,
@@ -227,7 +229,7 @@ impl<Id: Copy + Eq> Program<Id> {
             Some(last) if last.slot == slot => links.len(),
             _ => return 0..0,
         };
-        let before = links.iter().take_while(|link| link.slot < slot).count();
+        let before = links.partition_point(|link| link.slot < slot);
         first + end.min(before + start as usize)..first + end
     }
 

@@ -22,6 +22,7 @@ impl<Id: Copy + Eq> Program<Id> {
             });
         }
         (0..self.facts.len() as Place).for_each(|place| self.raise_if_user(graph, place));
+        self.facts.iter_mut().for_each(|facts| facts.is_unusual |= facts.is_overwritten);
         Ok(())
     }
 

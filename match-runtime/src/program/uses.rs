@@ -13,6 +13,8 @@ struct Walk {
     is_dead: bool,
     /// Whether the node that would own a region ending here is live.
     owner_is_live: Option<bool>,
+    /// That node, until a region has been found to be its own.
+    candidate: Option<usize>,
     /// For each region being walked: the region around it, whether that is dead, and whether the
     /// owner is live.
     outer: Vec<(u32, bool, bool)>,
@@ -33,11 +35,15 @@ impl<Id: Copy + Eq> Program<Id> {
                 Mark::Block(_) => {}
                 Mark::EndRegion(..) => {
                     let is_owned = walk.owner_is_live.ok_or(IrError::UnbalancedRegions)?;
+                    if let Some(owner) = walk.candidate.take().map(|place| &mut self.facts[place]) {
+                        (owner.owns_regions, owner.is_unusual) = (true, true);
+                    }
                     walk.outer.push((walk.region, walk.is_dead, is_owned));
                     (walk.region, walk.is_dead, walk.owner_is_live) =
                         (index as u32 + 1, !is_owned, None);
                 }
                 Mark::BeginRegion => {
+                    walk.candidate = None;
                     let (region, is_dead, is_owned) =
                         walk.outer.pop().ok_or(IrError::UnbalancedRegions)?;
                     (walk.region, walk.is_dead, walk.owner_is_live) =
@@ -81,6 +87,7 @@ impl<Id: Copy + Eq> Program<Id> {
         (walk.writes, walk.effects) = (writes, effects);
         if !places.is_empty() {
             walk.owner_is_live = Some(all[places.start].is_live);
+            walk.candidate = Some(places.start);
         }
     }
 }

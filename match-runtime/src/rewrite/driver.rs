@@ -157,6 +157,7 @@ where
         let limit = self.limit.saturating_add(self.tracker.scheduled.into());
         let (start, mut halfway) = (self.rewrites, None);
         while let Some(place) = self.worklist.pop() {
+            self.tracker.stop_waiting(place);
             self.visit(place)?;
             if self.rewrites - start > limit {
                 return Err(self.no_fixpoint(halfway));
@@ -310,6 +311,7 @@ impl<Id: Copy + Eq> Judge<'_, Id> {
             // Until the next analysis, any node may be reading what a new node overwrites.
             let may_read = self.tracker.has_new_overwrites && !facts.is_shareable;
             match facts.effect {
+                Effect::Pure if facts.is_overwritten && standing.fate != Fate::Absorbed => false,
                 Effect::Pure if may_read => {
                     let root = program.at(root);
                     self.is_sweep

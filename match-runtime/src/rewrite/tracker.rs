@@ -37,6 +37,8 @@ pub(crate) struct Tracker<Id> {
     pub(super) has_new_overwrites: bool,
     /// For each inserted node, the scheduled place that it stands in.
     anchors: Vec<Place>,
+    /// For each, whether it is yet to be visited, and so lies after the node that is being visited.
+    is_waiting: Vec<bool>,
     /// Empty until the first rewrite of a round.
     first_uses: Vec<u32>,
     uses: Vec<Use>,
@@ -54,6 +56,7 @@ impl<Id: Copy + Eq> Buffers for Tracker<Id> {
             scheduled: 0,
             has_new_overwrites: false,
             anchors: Vec::new(),
+            is_waiting: Vec::new(),
             first_uses: Vec::new(),
             uses: Vec::new(),
             inserted: Vec::new(),
@@ -81,6 +84,7 @@ impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
         self.scheduled = self.program.facts.len() as Place;
         self.has_new_overwrites = false;
         self.anchors.clear();
+        self.is_waiting.clear();
         self.first_uses.clear();
         for place in (0..self.scheduled).rev() {
             let facts = &mut self.program.facts[place as usize];
@@ -137,6 +141,10 @@ impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
         place.checked_sub(self.scheduled).map_or(place, |inserted| self.anchors[inserted as usize])
     }
 
+    pub(super) fn stop_waiting(&mut self, inserted: Place) {
+        self.is_waiting[(inserted - self.scheduled) as usize] = false;
+    }
+
     /// Whether `value` would come to share its storage with a value that is overwritten in place.
     pub(super) fn would_alias<I: Rewritable<Id = Id>>(
         &self,
@@ -169,6 +177,7 @@ impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
             self.inserted.iter().rev().for_each(|&id| graph.remove(id));
             return staged;
         }
+        self.is_waiting.resize(self.anchors.len(), true);
         self.note_inheritance(graph, first_new, draft);
         self.redirect_uses(graph, root, &draft.results);
         self.unused.push(root);
@@ -220,25 +229,24 @@ impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
         if program.deadlines.is_empty() {
             return;
         }
-        let is_ordered = |&id: &Id| {
-            program
-                .locate(graph, id)
-                .is_some_and(|(place, _)| program.deadlines.contains_key(&place))
-        };
-        if draft.covered.iter().any(is_ordered) {
-            // Only the next analysis can see the new edges, so until then their heirs stay put.
-            for &heir in self.inserted.iter().chain(&draft.results) {
-                let place = program.locate(graph, heir).map(|(place, _)| place);
-                program.deadlines.extend(place.map(|place| (place, 0)));
+        let deadline_of = |&id: &Id| program.deadlines.get(&program.locate(graph, id)?.0).copied();
+        let Some(deadline) = draft.covered.iter().filter_map(deadline_of).min() else { return };
+        for &heir in self.inserted.iter().chain(&draft.results) {
+            if let Some((place, _)) = program.locate(graph, heir) {
+                let known = program.deadlines.entry(place).or_insert(deadline);
+                *known = deadline.min(*known);
             }
         }
     }
 
     fn check_available(&self, place: Place, root: Place) -> Result<(), Cause> {
         let (facts, id) = (self.program.at(place), self.program.id(place));
+        let inserted = place.checked_sub(self.scheduled).map(|index| index as usize);
+        let is_later = self.anchor(place) > self.anchor(root)
+            || inserted.and_then(|index| self.is_waiting.get(index)) == Some(&true);
         if place == root {
             Err("the replacement uses the node that it replaces".into())
-        } else if !(facts.is_live || facts.is_parameter) || self.anchor(place) > self.anchor(root) {
+        } else if !(facts.is_live || facts.is_parameter) || is_later {
             Err(format!("the replacement uses {id:?}, which is not defined before the node").into())
         } else {
             Ok(())

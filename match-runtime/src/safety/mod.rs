@@ -9,10 +9,11 @@
 //!   the root or from an absorbed node, and if no match takes its value. It is then emitted only
 //!   as a part of this match.
 //! - Any other node is copied: it is computed here and wherever else it is needed. Only a pure node
-//!   may be, and only if it is shareable or its rule says `duplicate`.
+//!   may be, and only if it is shareable or its rule says `duplicate`, and nothing overwrites it.
 //! - A read or write is covered at most once. It sinks to the root, so a read may have no write
 //!   between it and the root, and a write no read or write, except those that lie above it in the
 //!   match and so stay after it. The border of a block counts as a write.
+//! - A node that owns regions is emitted right after them, so it is never folded.
 //! - No node leaves its region, or sinks past a node that an ordering edge puts after it.
 //!
 //! Matches are chosen from the last node to the first. When one is judged, all matches that could
@@ -44,6 +45,7 @@ pub(crate) enum Hazard {
     RunsTwice,
     CrossesEffect,
     CrossesRegion,
+    OwnsRegions,
     CrossesOrdering,
     FoldingIsOff,
 }
@@ -73,7 +75,7 @@ impl Standing {
 
 #[inline]
 pub(crate) fn can_copy(facts: &Facts, rule_duplicates: bool) -> bool {
-    facts.effect == Effect::Pure && (facts.is_shareable || rule_duplicates)
+    facts.effect == Effect::Pure && !facts.is_overwritten && (facts.is_shareable || rule_duplicates)
 }
 
 /// Judges covering `place` through an edge from `parent`, in a match whose root is at `root`.

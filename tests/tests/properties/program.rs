@@ -168,7 +168,7 @@ impl Program {
         }
     }
 
-    fn is_overwritten(&self, value: Id) -> bool {
+    pub fn is_overwritten(&self, value: Id) -> bool {
         let bumps = self.nodes.iter().flatten().filter(|node| node.kind == Kind::Bump);
         let mut written = bumps.flat_map(Node::inputs).chain(self.graph.overwritten.clone());
         written.any(|other| self.storage(other) == self.storage(value))

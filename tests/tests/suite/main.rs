@@ -10,6 +10,8 @@ mod explaining_rewrites;
 mod faults;
 mod history;
 mod language;
+mod limits;
 mod matching_alone;
+mod regions_and_overwrites;
 mod support;
 mod threads;

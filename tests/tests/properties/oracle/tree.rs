@@ -67,7 +67,9 @@ impl Tree {
             coverings.push(Covering {
                 place,
                 edges: or_outer(binding.namesakes(bound).filter_map(|other| other.edge).collect()),
-                can_copy: may_copy && !program.has_effect(place),
+                can_copy: may_copy
+                    && !program.has_effect(place)
+                    && !program.is_overwritten(Id::at(place)),
             });
         }
         let inputs = binding.inputs(program).into_iter().filter(|input| input.ty != Type::Value);
