@@ -12,7 +12,7 @@ use super::tracker::{Draft, Tracker};
 use crate::backend::{Backend, Call, Fault, IdOf, Kept, Site, Values};
 use crate::coverage::Coverage;
 use crate::ir::Ir;
-use crate::matcher::Decision;
+use crate::matcher::{Candidate, Decision};
 use crate::node::Effect;
 use crate::program::{Def, Place};
 use crate::query::Query;
@@ -50,6 +50,15 @@ impl Clock {
 struct Refusals {
     by_guard: Vec<Place>,
     by_safety: bool,
+}
+
+/// What came of one rule at one node.
+#[derive(PartialEq, Eq)]
+enum Tried {
+    Mismatch,
+    /// By fold safety, by its guard, or by its method returning the node itself.
+    Refused,
+    Replaces,
 }
 
 pub(crate) struct Rewriter<'a, B: Backend<Ir: Rewritable> + ?Sized> {
@@ -190,34 +199,63 @@ where
         if let Some(clock) = clock {
             (facts.writes_after, facts.effects_after) = (clock.writes, clock.effects);
         }
-        let id = self.tracker.program.id(place);
-        let may_match = !matches!(self.rules.automaton.decide(&*self.graph, id), Decision::NoMatch);
-        if may_match && self.try_rules(place)? {
-            return Ok(true);
+        let (rules, id) = (self.rules, self.tracker.program.id(place));
+        let is_replaced = match rules.automaton.decide(&*self.graph, id) {
+            Decision::NoMatch => false,
+            Decision::Winner(winner) => self.try_first([winner], place)?,
+            Decision::Open(candidates) => self.try_first(candidates, place)?,
+        };
+        if !is_replaced {
+            self.clock = clock;
         }
-        self.clock = clock;
+        Ok(is_replaced)
+    }
+
+    /// The candidates for the first match may end with the rule that matches, so if that one is
+    /// refused, the rules after it are looked up.
+    #[inline(never)]
+    fn try_first(
+        &mut self,
+        candidates: impl IntoIterator<Item = Candidate>,
+        place: Place,
+    ) -> Rewritten<B, bool> {
+        for candidate in candidates {
+            let rule = &self.rules.rules[candidate.rule()];
+            match self.try_rule(rule, place)? {
+                Tried::Mismatch => {}
+                Tried::Refused => return self.try_after(rule, place),
+                Tried::Replaces => return Ok(true),
+            }
+        }
         Ok(false)
     }
 
-    #[inline(never)]
-    fn try_rules(&mut self, place: Place) -> Rewritten<B, bool> {
+    fn try_after(&mut self, refused: &Rule, place: Place) -> Rewritten<B, bool> {
         let (rules, id) = (self.rules, self.tracker.program.id(place));
         for candidate in rules.automaton.candidates(&*self.graph, Goal::VALUE, id) {
             let rule = &rules.rules[candidate.rule()];
-            if !rule.is_conversion() && self.draft_replacement(rule, place)? {
-                self.apply(rule, place)?;
+            let is_next = rule.index > refused.index && !rule.is_conversion();
+            if is_next && self.try_rule(rule, place)? == Tried::Replaces {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    /// Calls the rule's method if the rule applies. Returns whether the draft changes anything.
-    fn draft_replacement(&mut self, rule: &'static Rule, root: Place) -> Rewritten<B, bool> {
+    fn try_rule(&mut self, rule: &'static Rule, place: Place) -> Rewritten<B, Tried> {
+        let tried = self.draft_replacement(rule, place)?;
+        if tried == Tried::Replaces {
+            self.apply(rule, place)?;
+        }
+        Ok(tried)
+    }
+
+    /// Calls the rule's method if the rule applies.
+    fn draft_replacement(&mut self, rule: &'static Rule, root: Place) -> Rewritten<B, Tried> {
         let facts = self.tracker.program.at(root);
         if facts.uses > 0 && rule.results < facts.used_results.max(1) as usize {
             self.refusals.by_safety = true;
-            return Ok(false);
+            return Ok(Tried::Refused);
         }
         let (graph, node) = (&*self.graph, self.tracker.program.id(root));
         let (mut was_guarded, mut was_unsafe) = (false, false);
@@ -243,7 +281,7 @@ where
             if was_guarded && self.refusals.by_guard.last() != Some(&root) {
                 self.refusals.by_guard.push(root);
             }
-            return Ok(false);
+            return Ok(if was_guarded || was_unsafe { Tried::Refused } else { Tried::Mismatch });
         };
         self.draft.staged.clear();
         self.draft.results.clear();
@@ -264,7 +302,8 @@ where
         let would_alias =
             self.draft.results.iter().any(|&value| self.tracker.would_alias(graph, root, value));
         self.refusals.by_safety |= would_alias;
-        Ok(!would_alias && self.draft.results.first() != Some(&node))
+        let is_refused = would_alias || self.draft.results.first() == Some(&node);
+        Ok(if is_refused { Tried::Refused } else { Tried::Replaces })
     }
 
     fn apply(&mut self, rule: &'static Rule, root: Place) -> Rewritten<B, ()> {

@@ -123,7 +123,7 @@ impl<Id: Copy + Eq + std::fmt::Debug + Send + Sync + 'static> Tracker<Id> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn link_edges(&mut self, user: Place) {
         for index in self.program.at(user).link_range() {
             self.link(self.program.place(self.program.links[index].def), user, index as u32);

@@ -134,3 +134,30 @@ fn a_rule_that_returns_nothing_is_not_chosen_for_a_needed_value() {
     graph.outputs.clear();
     assert_eq!(Addresser::code(&graph), ["call[p0]"]);
 }
+
+backend!(Chooser);
+
+#[match_rules]
+impl Chooser {
+    #[match_rule("(Add|Sub _ _)")]
+    fn folded(&mut self) -> Address {
+        Address("folded".to_owned())
+    }
+
+    #[match_rule("(Load at)", when = graph.get::<AddNode>(*at).is_some())]
+    fn load_from_sum(&mut self, at: Address) -> String {
+        at.0
+    }
+}
+
+#[test]
+fn a_consumers_guard_sees_the_root_of_its_operand() {
+    let load_of = |address: fn(&mut Graph, Id, Id) -> Id| {
+        Chooser::outputs(&graph(|g, [p, q]| {
+            let at = address(g, p, q);
+            g.load(at)
+        }))
+    };
+    assert_eq!(load_of(Graph::add), "folded");
+    assert_eq!(load_of(Graph::sub), "Load(Sub(p0, p1))");
+}
