@@ -81,7 +81,7 @@ impl<'g, B: Backend + ?Sized + 'g> Query<'_, 'g, B> {
 
     /// The rules for nodes that may match at `root`, conversions aside.
     #[inline]
-    pub fn candidates(&self, root: IdOf<B>) -> impl Iterator<Item = &'static Rule> {
+    pub fn candidates(&self, root: IdOf<B>) -> impl Iterator<Item = &'static Rule> + 'static {
         let rules = self.rules;
         let candidates = rules.automaton.candidates(self.graph, Goal::VALUE, root);
         candidates

@@ -231,11 +231,9 @@ where
     }
 
     fn try_after(&mut self, refused: &Rule, place: Place) -> Rewritten<B, bool> {
-        let (rules, id) = (self.rules, self.tracker.program.id(place));
-        for candidate in rules.automaton.candidates(&*self.graph, Goal::VALUE, id) {
-            let rule = &rules.rules[candidate.rule()];
-            let is_next = rule.index > refused.index && !rule.is_conversion();
-            if is_next && self.try_rule(rule, place)? == Tried::Replaces {
+        let query = Query { rules: self.rules, graph: &*self.graph, backend: &*self.backend };
+        for rule in query.candidates(self.tracker.program.id(place)) {
+            if rule.index > refused.index && self.try_rule(rule, place)? == Tried::Replaces {
                 return Ok(true);
             }
         }
