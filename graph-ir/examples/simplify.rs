@@ -32,7 +32,7 @@ fn fold(op: &AluNode, a: i64, b: i64) -> ConstNode {
 
 /// The `n` for which the constant is 2ⁿ, as an unsigned number of its width.
 fn exponent(k: &ConstNode) -> Option<ConstNode> {
-    let bits = k.value.cast_unsigned() & u64::MAX >> (64 - Width::of(k.ty).bits());
+    let bits = k.value as u64 & u64::MAX >> (64 - Width::of(k.ty).bits());
     bits.is_power_of_two().then(|| ConstNode::new(k.ty, bits.ilog2().into()))
 }
 

@@ -135,8 +135,8 @@ impl Value {
     #[must_use]
     pub fn bits(self) -> u64 {
         match self {
-            Self::I32(value) => value.cast_unsigned().into(),
-            Self::I64(value) => value.cast_unsigned(),
+            Self::I32(value) => (value as u32).into(),
+            Self::I64(value) => value as u64,
             Self::F32(value) => value.to_bits().into(),
             Self::F64(value) => value.to_bits(),
         }

@@ -166,10 +166,10 @@ fn inherit(
     let (alias, check) = check_parent(index, parent, target, paths).unzip();
     let checked = |ty: Type| alias.as_ref().map_or(quote!(#ty), |alias| quote!(#alias<#ty>));
     let mut parent = bare(parent).clone();
-    if let Type::TraitObject(object) = &mut parent
-        && !object.bounds.iter().any(|bound| matches!(bound, TypeParamBound::Lifetime(_)))
-    {
-        object.bounds.push(parse_quote!('_));
+    if let Type::TraitObject(object) = &mut parent {
+        if !object.bounds.iter().any(|bound| matches!(bound, TypeParamBound::Lifetime(_))) {
+            object.bounds.push(parse_quote!('_));
+        }
     }
     let parent = parenthesized(parent);
     let (adapter, registered) = (format_ident!("__Inherited{index}"), checked(at_static(&parent)));

@@ -57,9 +57,11 @@ pub fn node_group(options: TokenStream, item: TokenStream) -> TokenStream {
 
 fn shared_fields(options: TokenStream, errors: &mut Errors) -> Vec<Field> {
     let given = SYNTAX.split(options, errors).pop();
-    let mut fields =
+    let fields =
         given.and_then(|given| errors.keep(given.list(Field::parse_named))).unwrap_or_default();
-    for field in fields.extract_if(.., |field| field_name(field) == "kind") {
+    let (kinds, fields): (Vec<_>, _) =
+        fields.into_iter().partition(|field| field_name(field) == "kind");
+    for field in kinds {
         errors.at(field.ident, "`kind` already says which member matched: leave this field out");
     }
     fields

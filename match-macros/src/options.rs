@@ -1,12 +1,10 @@
 //! Splits an attribute's options, so that a wrong one is reported alone and the others still count.
 
-use darling::FromMeta;
-use darling::ast::NestedMeta;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Expr, Ident, Token, parenthesized};
+use syn::{Expr, Ident, LitStr, MetaList, Token};
 
 use crate::common::{listed, nearest};
 use crate::errors::Errors;
@@ -55,23 +53,18 @@ impl Syntax {
         given
     }
 
-    /// Parses the options that are right, and also gives their names.
-    pub fn parse<T: FromMeta + Default>(
+    /// Calls `read` with each option, and also gives the names of those that are right.
+    pub fn parse<T: Default>(
         &self,
         tokens: TokenStream,
         errors: &mut Errors,
+        read: fn(&mut T, &Given) -> syn::Result<()>,
     ) -> (T, Vec<Ident>) {
-        let (mut items, mut names) = (Vec::new(), Vec::new());
+        let (mut options, mut names) = (T::default(), Vec::new());
         for given in self.split(tokens, errors) {
-            match syn::parse2::<NestedMeta>(given.to_token_stream()) {
-                Ok(item) if T::from_list(std::slice::from_ref(&item)).is_ok() => {
-                    items.push(item);
-                    names.push(given.name);
-                }
-                _ => errors.push(given.malformed()),
-            }
+            names.extend(errors.keep(read(&mut options, &given)).map(|()| given.name));
         }
-        (errors.keep(T::from_list(&items)).unwrap_or_default(), names)
+        (options, names)
     }
 
     fn items(&self, input: ParseStream, errors: &mut Errors) -> syn::Result<Vec<Vec<TokenTree>>> {
@@ -129,17 +122,32 @@ impl Given {
         value.parse2(self.rest.clone()).map_err(|_| self.malformed())
     }
 
-    /// Parses `name(a, b, c)`.
-    pub fn list<T>(&self, element: fn(ParseStream) -> syn::Result<T>) -> syn::Result<Vec<T>> {
-        let list = |input: ParseStream| {
-            let list;
-            parenthesized!(list in input);
-            Ok(list.parse_terminated(element, Token![,])?.into_iter().collect())
-        };
-        list.parse2(self.rest.clone()).map_err(|_| self.malformed())
+    /// Parses `name = value`, or `name = "value"`.
+    pub fn maybe_quoted<T: Parse>(&self) -> syn::Result<T> {
+        match self.value::<LitStr>() {
+            Ok(text) => text.parse().map_err(|_| self.malformed()),
+            Err(_) => self.value(),
+        }
     }
 
-    fn malformed(&self) -> syn::Error {
+    /// Like [`Given::maybe_quoted`], without the invisible groups around a macro's whole `$e:expr`.
+    pub fn expression(&self) -> syn::Result<Expr> {
+        let mut expression = self.maybe_quoted()?;
+        while let Expr::Group(group) = expression {
+            expression = *group.expr;
+        }
+        Ok(expression)
+    }
+
+    /// Parses `name(a, b, c)`.
+    pub fn list<T>(&self, element: fn(ParseStream) -> syn::Result<T>) -> syn::Result<Vec<T>> {
+        let elements = |input: ParseStream| input.parse_terminated(element, Token![,]);
+        let list = syn::parse2::<MetaList>(self.to_token_stream());
+        let list = list.and_then(|list| list.parse_args_with(elements));
+        list.map(Vec::from_iter).map_err(|_| self.malformed())
+    }
+
+    pub fn malformed(&self) -> syn::Error {
         let Self { name, example, .. } = self;
         let message = if name == example {
             format!("`{name}` takes no value: write it alone")

@@ -50,7 +50,7 @@ pub(super) fn result_count(node: &dyn Reflect) -> usize {
 
 /// The types of as many of the first results as are known.
 pub(super) fn result_types(node: &dyn Reflect) -> impl Iterator<Item = Type> {
-    let any: &dyn Any = node;
+    let any = node.upcast();
     let special = if any.is::<CmpNode>() || any.is::<FCmpNode>() {
         Some(Type::I32)
     } else {

@@ -95,10 +95,8 @@ impl Graph {
         let entry = self.uses[index as usize];
         let position = self.data(entry.user).map(|data| (index - data.inputs.start) as usize);
         let Some(edge) = position.and_then(|at| self.edge_at(entry.user, at)) else { return };
-        if edge.index == 0
-            && let Some(first) =
-                self.records[entry.user.index()].inputs.get_mut(entry.slot as usize)
-        {
+        let inputs = &mut self.records[entry.user.index()].inputs;
+        if let Some(first) = inputs.get_mut(entry.slot as usize).filter(|_| edge.index == 0) {
             *first = value;
             self.outline_inputs(entry.user);
         }

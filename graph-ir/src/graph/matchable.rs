@@ -83,7 +83,7 @@ impl Node<NodeId> for NodeRef<'_> {
     where
         Self: 'a,
     {
-        Some(self.graph.reflect(self.id)?)
+        Some(self.graph.reflect(self.id)?.upcast())
     }
 
     fn copy_to(&self, slot: &mut dyn Any) {

@@ -1,8 +1,6 @@
 //! The tags of each node and of its first two inputs, so that most matches are decided by reading
 //! one small entry of a dense array.
 
-use std::hint::select_unpredictable;
-
 use match_runtime::Tag;
 
 use super::{Graph, Record};
@@ -22,11 +20,10 @@ impl Outline {
 }
 
 impl Graph {
-    /// Takes no branch, since the matcher also asks about inputs that are absent.
+    /// The matcher also asks about inputs that are absent.
     #[inline]
     pub(super) fn outline(&self, id: NodeId) -> &Outline {
-        let (found, vacant) = (self.outlines.get(id.index()), &Outline::VACANT);
-        select_unpredictable(found.is_some(), found, Some(vacant)).unwrap_or(vacant)
+        self.outlines.get(id.index()).unwrap_or(&Outline::VACANT)
     }
 
     /// Follows a change of what `id` names. It may have users before its definition, or after.

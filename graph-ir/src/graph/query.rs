@@ -1,7 +1,5 @@
 //! Reading a graph.
 
-use std::any::Any;
-
 use match_runtime::reflect::Reflect;
 use match_runtime::{Effect, Field, NodeClass};
 
@@ -121,7 +119,7 @@ impl Graph {
     /// write `Ir::get::<AluNode>(graph, id)`.
     #[inline]
     pub fn get<T: Reflect>(&self, id: NodeId) -> Option<&T> {
-        (self.reflect(id)? as &dyn Any).downcast_ref()
+        self.reflect(id)?.upcast().downcast_ref()
     }
 
     /// The node that `id` names, whatever its type.

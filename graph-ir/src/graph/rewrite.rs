@@ -80,9 +80,8 @@ impl Graph {
         for &(old, new) in replacement.values() {
             self.require_value(new)?;
             self.require_same_region(old, new)?;
-            if let (Some(expected), Some(found)) = (self.type_of(old), self.type_of(new))
-                && expected != found
-            {
+            let types = self.type_of(old).zip(self.type_of(new));
+            if let Some((expected, found)) = types.filter(|(old, new)| old != new) {
                 return Err(GraphError::WrongType { expected, found });
             }
         }

@@ -18,9 +18,9 @@ pub fn evaluate(node: &dyn Reflect, ty: Type, inputs: &[Value]) -> Option<Result
         Some(Operation::Integer(compute)) => Some(compute(x.bits(), y.bits(), width)),
         Some(Operation::Float(compute)) => Some(Ok(rounded(ty, compute(float(x), float(y))))),
         Some(Operation::Sign(compute)) => Some(Ok(compute(x.bits(), y.bits(), 1 << (width - 1)))),
-        None => match (node as &dyn Any).downcast_ref::<FloatToIntNode>() {
+        None => match node.upcast().downcast_ref::<FloatToIntNode>() {
             Some(conversion) => Some(truncate(float(x), conversion.signed, width)),
-            None => total(node, ty, [x, y, z]).map(Ok),
+            None => total(node.upcast(), ty, [x, y, z]).map(Ok),
         },
     }
 }
@@ -28,7 +28,7 @@ pub fn evaluate(node: &dyn Reflect, ty: Type, inputs: &[Value]) -> Option<Result
 /// The nodes that cannot trap.
 fn total(node: &dyn Any, ty: Type, [x, y, z]: [Value; 3]) -> Option<u64> {
     match_node!(node {
-        &ConstNode { value, .. } => value.cast_unsigned(),
+        &ConstNode { value, .. } => value as u64,
         &FConstNode { value } => value.bits(),
         &CmpNode { cond, .. } => compare(cond, x, y).into(),
         &FCmpNode { cond, .. } => compare_floats(cond, float(x), float(y)).into(),
@@ -48,11 +48,7 @@ fn total(node: &dyn Any, ty: Type, [x, y, z]: [Value; 3]) -> Option<u64> {
 }
 
 pub fn extend(bits: u64, from: Width, is_signed: bool) -> u64 {
-    if is_signed {
-        signed(bits, from.bits()).cast_unsigned()
-    } else {
-        bits & u64::MAX >> (64 - from.bits())
-    }
+    if is_signed { signed(bits, from.bits()) as u64 } else { bits & u64::MAX >> (64 - from.bits()) }
 }
 
 fn integer(value: Value, is_signed: bool) -> i128 {

@@ -123,9 +123,9 @@ impl Run<'_, '_> {
         let computed = self.graph.type_of(id).and_then(|ty| evaluate(node, ty, &inputs));
         match computed {
             Some(bits) => self.finish(id, bits.map_err(RunError::Trap)?),
-            None => match self.control(id, node, &inputs) {
+            None => match self.control(id, node.upcast(), &inputs) {
                 Some(flow) => Ok(flow),
-                None => self.effect(id, node, &inputs),
+                None => self.effect(id, node.upcast(), &inputs),
             },
         }
     }

@@ -21,7 +21,7 @@ pub(crate) enum Operation {
 
 /// The low `width` bits as a signed number.
 pub(crate) fn signed(bits: u64, width: u32) -> i64 {
-    (bits << (64 - width)).cast_signed() >> (64 - width)
+    (bits << (64 - width)) as i64 >> (64 - width)
 }
 
 fn count(amount: u64, width: u32) -> u32 {

@@ -89,7 +89,9 @@ impl<'g> Printer<'g> {
                     if owners.len() > MAX_REGION_DEPTH {
                         self.fail(PrintError::TooDeep);
                     }
-                    owners.pop_if(|_| next.is_none());
+                    if next.is_none() {
+                        owners.pop();
+                    }
                     (level, layout.closing(region).append(layout.opening(next)))
                 }
                 Step::BeginRegion(_) | Step::EndNode(_) => continue,

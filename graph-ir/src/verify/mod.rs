@@ -157,9 +157,8 @@ impl Verifier<'_> {
         for (value, allowed) in self.graph.inputs(node).zip(signature.inputs) {
             self.check_type(Some(node), Receiver::Inputs, value, allowed);
         }
-        if let Some(&ConstNode { ty, value }) = self.graph.get(node)
-            && ConstNode::new(ty, value).value != value
-        {
+        let is_wrong = |k: &&ConstNode| ConstNode::new(k.ty, k.value).value != k.value;
+        if let Some(&ConstNode { value, .. }) = self.graph.get(node).filter(is_wrong) {
             self.report(node, ProblemKind::NotSignExtended(value));
         }
     }
@@ -172,9 +171,8 @@ impl Verifier<'_> {
         value: NodeId,
         allowed: &[Type],
     ) {
-        if let (Some(found), Some(&expected)) = (self.graph.type_of(value), allowed.first())
-            && !allowed.contains(&found)
-        {
+        let wrong = self.graph.type_of(value).filter(|found| !allowed.contains(found));
+        if let (Some(found), Some(&expected)) = (wrong, allowed.first()) {
             self.report(node, ProblemKind::WrongType { receiver, value, expected, found });
         }
     }
@@ -226,9 +224,7 @@ impl Verifier<'_> {
 
     fn check_exit(&mut self, node: Option<NodeId>, region: RegionId, values: &[NodeId]) {
         let as_loop = self.graph.owner(region).and_then(|id| self.graph.get::<WhileNode>(id));
-        if let (Some(owner), &[value]) = (as_loop, values)
-            && owner.condition == region
-        {
+        if let (Some(_), &[value]) = (as_loop.filter(|owner| owner.condition == region), values) {
             self.check_type(node, Receiver::Results(region), value, INTEGERS);
         }
         let values = values.iter().copied();

@@ -46,7 +46,7 @@ impl Signature {
         match (Operation::of(node.schema().class()), graph.type_of(id)) {
             (Some(Operation::Integer(_)), Some(ty)) => Self::uniform(ty, INTEGERS),
             (Some(_), Some(ty)) => Self::uniform(ty, FLOATS),
-            _ => Self::of_other(node),
+            _ => Self::of_other(node.upcast()),
         }
     }
 

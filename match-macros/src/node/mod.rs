@@ -25,7 +25,7 @@ pub fn matchable_node(options: TokenStream, item: TokenStream) -> TokenStream {
     };
     let paths = Paths::find();
     let options = Options::parse(options, &mut errors);
-    let expansion = match (&input.data, options.transparent.is_present()) {
+    let expansion = match (&input.data, options.transparent) {
         (Data::Union(union), _) => {
             errors.at(union.union_token, "a union cannot be a node: use a struct or an enum");
             views::stand_in(&input, &paths)

@@ -1,14 +1,11 @@
 //! The syntax of the options of `#[matchable_node]` and `#[node]`.
 
-use darling::ast::NestedMeta;
-use darling::util::{Flag, SpannedValue};
-use darling::{Error, FromMeta};
-use proc_macro2::TokenStream;
-use quote::ToTokens;
-use syn::{Expr, ExprLit, Ident, Lit, Member, Path};
+use proc_macro2::{Span, TokenStream};
+use syn::parse::{Parse, ParseStream};
+use syn::{Ident, LitInt, Member, Path};
 
 use crate::errors::Errors;
-use crate::options::Syntax;
+use crate::options::{Given, Syntax};
 
 const SYNTAX: Syntax = Syntax {
     attribute: "matchable_node",
@@ -36,8 +33,7 @@ const SYNTAX: Syntax = Syntax {
     synonyms: &[("operands", "inputs"), ("outputs", "results"), ("symmetric", "commutative")],
 };
 
-#[derive(Default, FromMeta)]
-#[darling(default)]
+#[derive(Default)]
 pub struct Options {
     pub inputs: Option<Members>,
     pub edges: Members,
@@ -45,32 +41,63 @@ pub struct Options {
     pub data: Members,
     pub in_place: Members,
     pub ignorable: Members,
-    pub view_of: Option<OneMember>,
+    pub view_of: Option<Member>,
     pub name: Option<Ident>,
-    pub commutative: Flag,
-    pub mirror: Option<OneMember>,
+    pub commutative: bool,
+    pub mirror: Option<Member>,
     pub mirror_with: Option<Path>,
-    pub shareable: Flag,
-    pub reads: Flag,
-    pub writes: Flag,
-    pub terminator: Flag,
-    pub results: Option<SpannedValue<Results>>,
+    pub shareable: bool,
+    pub reads: bool,
+    pub writes: bool,
+    pub terminator: bool,
+    pub results: Option<Results>,
     pub id: Option<Path>,
     pub remote: Option<Path>,
-    pub transparent: Flag,
+    pub transparent: bool,
     /// The name of each option that was given.
-    #[darling(skip)]
     pub given: Vec<Ident>,
     /// Whether an option was dropped, so that what it would have declared is unknown.
-    #[darling(skip)]
     pub incomplete: bool,
 }
 
 impl Options {
     pub fn parse(tokens: TokenStream, errors: &mut Errors) -> Self {
         let before = errors.count();
-        let (options, given) = SYNTAX.parse(tokens, errors);
+        let (options, given) = SYNTAX.parse(tokens, errors, Self::read);
         Self { given, incomplete: errors.count() > before, ..options }
+    }
+
+    /// Where the option `name` was given.
+    pub fn span(&self, name: &str) -> Span {
+        self.given.iter().find(|given| *given == name).map_or_else(Span::call_site, Ident::span)
+    }
+
+    fn read(&mut self, given: &Given) -> syn::Result<()> {
+        let members = || given.list(Member::parse).map(Members);
+        let flag = || given.flag().map(|()| true);
+        match given.name.to_string().as_str() {
+            "inputs" => self.inputs = Some(members()?),
+            "edges" => self.edges = members()?,
+            "regions" => self.regions = members()?,
+            "data" => self.data = members()?,
+            "in_place" => self.in_place = members()?,
+            "ignorable" => self.ignorable = members()?,
+            "view_of" => self.view_of = Some(given.value()?),
+            "mirror" => self.mirror = Some(given.value()?),
+            "results" => self.results = Some(given.value()?),
+            "name" => self.name = Some(given.maybe_quoted()?),
+            "mirror_with" => self.mirror_with = Some(given.maybe_quoted()?),
+            "id" => self.id = Some(given.maybe_quoted()?),
+            "remote" => self.remote = Some(given.maybe_quoted()?),
+            "commutative" => self.commutative = flag()?,
+            "shareable" => self.shareable = flag()?,
+            "reads" => self.reads = flag()?,
+            "writes" => self.writes = flag()?,
+            "terminator" => self.terminator = flag()?,
+            "transparent" => self.transparent = flag()?,
+            _ => return Err(given.malformed()),
+        }
+        Ok(())
     }
 }
 
@@ -78,36 +105,16 @@ impl Options {
 #[derive(Default)]
 pub struct Members(pub Vec<Member>);
 
-impl FromMeta for Members {
-    fn from_list(items: &[NestedMeta]) -> darling::Result<Self> {
-        items.iter().map(member).collect::<Result<_, _>>().map(Self)
-    }
-}
-
-pub struct OneMember(pub Member);
-
-impl FromMeta for OneMember {
-    fn from_expr(expr: &Expr) -> darling::Result<Self> {
-        member(expr).map(Self)
-    }
-}
-
-fn member(tokens: &impl ToTokens) -> darling::Result<Member> {
-    Ok(syn::parse2(tokens.to_token_stream())?)
-}
-
 /// `None` stands for `many`.
 #[derive(Clone, Copy)]
 pub struct Results(pub Option<usize>);
 
-impl FromMeta for Results {
-    fn from_expr(expr: &Expr) -> darling::Result<Self> {
-        match expr {
-            Expr::Lit(ExprLit { lit: Lit::Int(count), .. }) => {
-                Ok(Self(Some(count.base10_parse()?)))
-            }
-            Expr::Path(path) if path.path.is_ident("many") => Ok(Self(None)),
-            _ => Err(Error::unexpected_expr_type(expr)),
+impl Parse for Results {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        match input.parse::<Option<Ident>>()? {
+            Some(word) if word == "many" => Ok(Self(None)),
+            Some(word) => Err(syn::Error::new(word.span(), "expected a number or `many`")),
+            None => Ok(Self(Some(input.parse::<LitInt>()?.base10_parse()?))),
         }
     }
 }

@@ -18,7 +18,7 @@ pub fn expand(
     let Paths { public, private } = paths;
     let (Data::Enum(data), Some(id), None) = (&input.data, &options.id, &options.remote) else {
         let message = "`transparent` goes on an enum of this crate, together with `id = ...`";
-        errors.push(syn::Error::new(options.transparent.span(), message));
+        errors.push(syn::Error::new(options.span("transparent"), message));
         return quote!(#input);
     };
     let before = errors.count();

@@ -124,13 +124,18 @@ fn without_node_suffix(ident: &Ident) -> Ident {
 }
 
 fn take_variant_options(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> Options {
-    for attribute in attributes.extract_if(.., |attribute| is_conditional_node(attribute)) {
+    let mut take = |is_taken: fn(&Attribute) -> bool| -> Vec<Attribute> {
+        let taken;
+        (taken, *attributes) = attributes.drain(..).partition(is_taken);
+        taken
+    };
+    for attribute in take(is_conditional_node) {
         let message = "a variant's options cannot depend on `cfg_attr`: declare the variant twice, \
                        each under its own `#[cfg(...)]`";
         errors.at(attribute, message);
     }
     let mut tokens = Vec::new();
-    for attribute in attributes.extract_if(.., |attribute| attribute.path().is_ident("node")) {
+    for attribute in take(|attribute| attribute.path().is_ident("node")) {
         tokens.extend(errors.keep(attribute.meta.require_list()).map(|list| list.tokens.clone()));
     }
     let options = Options::parse(quote::quote!(#(#tokens),*), errors);
@@ -181,7 +186,7 @@ fn class(
     let inputs_are_known = !options.incomplete && fields.errors.count() == before;
     fields.set_access(&options.in_place.0, Access::InPlace);
     fields.set_access(&options.ignorable.0, Access::Ignorable);
-    let view_of = options.view_of.as_ref().and_then(|member| Some(fields.edge(&member.0)?.1));
+    let view_of = options.view_of.as_ref().and_then(|member| Some(fields.edge(member)?.1));
     let mirror = fields.mirror(options);
     let fields = fields.fields;
 
@@ -202,7 +207,7 @@ fn class(
         check_swap(&name, options, inputs, not_single.map(|&index| &fields[index]), errors);
     }
     check_flags(options, errors);
-    let terminator = options.terminator.is_present();
+    let terminator = options.terminator;
     Class {
         name,
         variant: None,
@@ -213,19 +218,18 @@ fn class(
         effect: effect(options),
         results: options.results.map_or(Some(usize::from(!terminator)), |results| results.0),
         view_of,
-        commutative: (options.commutative.is_present() && can_swap)
-            .then(|| options.commutative.span()),
+        commutative: (options.commutative && can_swap).then(|| options.span("commutative")),
         mirror: mirror.filter(|_| can_swap),
-        shareable: options.shareable.is_present(),
+        shareable: options.shareable,
         terminator,
     }
 }
 
 fn effect(options: &Options) -> Effect {
     let in_place = !options.in_place.0.is_empty();
-    if options.writes.is_present() || options.terminator.is_present() || in_place {
+    if options.writes || options.terminator || in_place {
         Effect::Writes
-    } else if options.reads.is_present() {
+    } else if options.reads {
         Effect::Reads
     } else {
         Effect::Pure
@@ -363,7 +367,7 @@ impl<'a> FieldTable<'a> {
     }
 
     fn mirror(&mut self, options: &Options) -> Option<Mirror> {
-        let member = &options.mirror.as_ref()?.0;
+        let member = options.mirror.as_ref()?;
         let field = self.find(member)?;
         if !matches!(self.fields[field].role, Role::Data { .. }) {
             self.errors.at(member, "`mirror` names the data field that holds the condition");

@@ -158,7 +158,7 @@ pub fn node_type_impl(
     let kinds = if declaration.has_errors {
         none
     } else {
-        quote!(if #private::has_strays(#strays) { #none } else { #private::Kinds::One(&#shape, &#class) })
+        quote!(if #private::has_strays(#strays) { #none } else { #private::Kinds::One(&#shape, || &#class) })
     };
     let fields = option(Some(quote!(&[#(#names),*])), paths);
     let implementation = implement(&ty, [reference, kinds, fields, view], paths);

@@ -1,7 +1,5 @@
 //! Finds the `#[match_rule]`s of a function, and parses their options.
 
-use darling::FromMeta;
-use darling::util::{Flag, PathList};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::punctuated::Punctuated;
@@ -9,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Expr, Ident, LitStr, Meta, Path, Token, parse_quote};
 
 use crate::errors::Errors;
-use crate::options::Syntax;
+use crate::options::{Given, Syntax};
 use crate::pattern::Source;
 
 const SYNTAX: Syntax = Syntax {
@@ -36,16 +34,31 @@ pub struct RuleAttribute {
     pub conditions: Vec<TokenStream>,
 }
 
-#[derive(Default, FromMeta)]
-#[darling(default)]
+#[derive(Default)]
 pub struct Options {
     pub when: Option<Expr>,
     pub priority: Option<Expr>,
     pub cost: Option<Expr>,
-    pub duplicate: Flag,
+    pub duplicate: bool,
     pub overrides: Option<Ident>,
-    pub allow: PathList,
+    pub allow: Vec<Path>,
     pub set: Option<LitStr>,
+}
+
+impl Options {
+    fn read(&mut self, given: &Given) -> syn::Result<()> {
+        match given.name.to_string().as_str() {
+            "when" => self.when = Some(given.expression()?),
+            "priority" => self.priority = Some(given.expression()?),
+            "cost" => self.cost = Some(given.expression()?),
+            "duplicate" => self.duplicate = given.flag().map(|()| true)?,
+            "overrides" => self.overrides = Some(given.maybe_quoted()?),
+            "allow" => self.allow = given.list(Path::parse_mod_style)?,
+            "set" => self.set = Some(given.value()?),
+            _ => return Err(given.malformed()),
+        }
+        Ok(())
+    }
 }
 
 impl RuleAttribute {
@@ -72,7 +85,7 @@ impl RuleAttribute {
                 (second.span(), "a rule has one pattern: give this one its own `#[match_rule]`")
             }
             _ => {
-                let (options, _) = SYNTAX.parse(quote!(#(#options)*), errors);
+                let (options, _) = SYNTAX.parse(quote!(#(#options)*), errors, Options::read);
                 return Some((Source::new(quote!(#(#pattern)*)), options));
             }
         };

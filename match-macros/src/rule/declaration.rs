@@ -39,10 +39,10 @@ pub fn declaration(
         .as_ref()
         .map_or(quote!(0), |priority| without_self(priority, &at_static(&target.ty)));
     let cost = option(constant_cost(rule), paths);
-    let duplicate = options.duplicate.is_present();
+    let duplicate = options.duplicate;
     let overrides =
         option(options.overrides.as_ref().map(|method| method.unraw().to_string()), paths);
-    let allow = options.allow.to_strings();
+    let allow = options.allow.iter().map(tidy);
     let set = option(options.set.as_ref().or(set), paths);
     let source = quote_spanned!(rule.span=> file: ::core::file!(), line: ::core::line!(), column: ::core::column!());
     quote! {{

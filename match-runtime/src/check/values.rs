@@ -106,9 +106,7 @@ impl Values {
 
     /// One of the values, or what it must not be. `None` if any will do.
     pub fn example(&self) -> Option<String> {
-        if self.ranges != [Self::ANY_RANGE]
-            && let Some(integer) = self.small_integer()
-        {
+        if let Some(integer) = self.small_integer().filter(|_| self.ranges != [Self::ANY_RANGE]) {
             return Some(integer.to_string());
         }
         let first = self.words.first()?;

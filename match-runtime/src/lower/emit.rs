@@ -139,20 +139,22 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
                 self.fetch_parameters()?;
                 continue;
             }
-            match self.marks.split_off_last() {
-                Some(&(_, Mark::Block(block))) => self.backend.begin_block(self.graph, block),
-                Some((_, Mark::BeginRegion)) => self.backend.begin_region(self.graph),
-                Some(&(_, Mark::EndRegion(start, end))) => {
+            let Some((mark, rest)) = self.marks.split_last() else { return Ok(()) };
+            self.marks = rest;
+            match *mark {
+                (_, Mark::Block(block)) => self.backend.begin_block(self.graph, block),
+                (_, Mark::BeginRegion) => self.backend.begin_region(self.graph),
+                (_, Mark::EndRegion(start, end)) => {
                     let results = self.outputs(start as usize..end as usize)?;
                     self.backend.end_region(self.graph, &results);
                 }
-                None => {}
             }
         }
     }
 
     fn fetch_parameters(&mut self) -> Lowered<B, ()> {
-        let Some(&(start, end)) = self.parameters.split_off_first() else { return Ok(()) };
+        let Some((&(start, end), rest)) = self.parameters.split_first() else { return Ok(()) };
+        self.parameters = rest;
         for place in (start..end).filter(|&place| !self.program.facts[place].is_in_dead_region) {
             let id = self.program.id(place as Place);
             self.call.values.first[place] = self.backend.parameter(self.graph, id);

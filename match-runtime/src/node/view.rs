@@ -37,8 +37,8 @@ pub trait NodeType: Sized + 'static {
 #[derive(Clone, Copy, Debug)]
 #[doc(hidden)]
 pub enum Kinds {
-    /// Const evaluation cannot read through the class, which holds an atomic.
-    One(&'static Shape, &'static NodeClass),
+    /// The class holds an atomic, which no constant may read or, in Rust 1.85, refer to.
+    One(&'static Shape, fn() -> &'static NodeClass),
     Any(&'static [Kinds]),
 }
 
@@ -46,15 +46,15 @@ impl Kinds {
     #[inline]
     pub fn contains(self, class: &NodeClass) -> bool {
         match self {
-            Self::One(_, own) => own == class,
+            Self::One(_, own) => own() == class,
             Self::Any(members) => members.iter().any(|member| member.contains(class)),
         }
     }
 
     pub(crate) fn collect(self, classes: &mut Vec<&'static NodeClass>) {
         match self {
-            Self::One(_, class) if classes.contains(&class) => {}
-            Self::One(_, class) => classes.push(class),
+            Self::One(_, class) if classes.contains(&class()) => {}
+            Self::One(_, class) => classes.push(class()),
             Self::Any(members) => members.iter().for_each(|member| member.collect(classes)),
         }
     }

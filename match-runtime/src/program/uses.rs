@@ -80,7 +80,7 @@ impl<Id: Copy + Eq> Program<Id> {
                 let input = if is_place { link.def } else { further_of(further, link.def).place };
                 let facts = &mut all[input as usize];
                 let is_one_tree = (facts.uses == 0) | (facts.sink == sink);
-                facts.sink = std::hint::select_unpredictable(is_one_tree, sink, input);
+                facts.sink = if is_one_tree { sink } else { input };
                 facts.uses += 1;
             }
         }

@@ -161,10 +161,10 @@ macro_rules! tuple {
             }
 
             fn from_literal(literal: &Literal) -> Result<Self, Mismatch> {
-                if let Literal::List(items) = literal
-                    && let [$($item),*] = items.as_slice()
-                {
-                    return Ok(($($ty::from_literal($item)?,)*));
+                if let Literal::List(items) = literal {
+                    if let [$($item),*] = items.as_slice() {
+                        return Ok(($($ty::from_literal($item)?,)*));
+                    }
                 }
                 Err(wrong_length($length))
             }

@@ -35,7 +35,7 @@ pub struct DataOps {
 /// Sees a field as a list. A type that is no list is its own only item.
 #[derive(Clone, Copy, Debug)]
 pub struct ItemOps {
-    pub item_type: TypeId,
+    pub item_type: fn() -> TypeId,
     pub is_list: bool,
     pub get: fn(&dyn Any, usize) -> Option<&dyn Any>,
     pub get_mut: fn(&mut dyn Any, usize) -> Option<&mut dyn Any>,
@@ -47,7 +47,7 @@ pub struct ItemOps {
 macro_rules! item_ops {
     ($list:ty, $item:ty, $is_list:literal, $slice:expr, $slice_mut:expr, $collect:expr) => {
         ItemOps {
-            item_type: TypeId::of::<$item>(),
+            item_type: TypeId::of::<$item>,
             is_list: $is_list,
             get: |list, index| Some($slice(list.downcast_ref::<$list>()?).get(index)?),
             get_mut: |list, index| Some($slice_mut(list.downcast_mut::<$list>()?).get_mut(index)?),

@@ -18,7 +18,7 @@ pub type BoxedNode = Box<dyn Reflect + Send + Sync>;
     message = "`{Self}` is not a node that a generic graph can hold",
     note = "put `#[matchable_node]` on its declaration; it must not borrow, nor be `remote` or `transparent`"
 )]
-pub trait Reflect: Any {
+pub trait Reflect: Any + Upcast {
     /// The node's class, with the types of its fields.
     fn schema(&self) -> &'static Schema;
 
@@ -41,7 +41,25 @@ pub trait Reflect: Any {
     fn copy_node_to(&self, slot: &mut dyn Any);
 }
 
+/// Rust 1.85 cannot turn a `dyn Reflect` into a `dyn Any` by itself.
+pub trait Upcast {
+    fn upcast_to_any(&self) -> &dyn Any;
+}
+
+impl<T: Any> Upcast for T {
+    #[inline]
+    fn upcast_to_any(&self) -> &dyn Any {
+        self
+    }
+}
+
 impl dyn Reflect {
+    /// The node, for downcasting to its own type.
+    #[inline]
+    pub fn upcast(&self) -> &dyn Any {
+        self.upcast_to_any()
+    }
+
     /// The items of a field that is a `T` or a list of them; nothing for any other field.
     pub fn items<T: Any>(&self, field: usize) -> impl Iterator<Item = &T> {
         let parts = self.typed_field(field).ok();

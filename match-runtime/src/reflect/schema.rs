@@ -66,7 +66,7 @@ impl Schema {
     /// Whether a field is a `T`, or an `Option`, array or list of `T`.
     #[inline]
     pub fn holds<T: Any>(&self, field: usize) -> bool {
-        self.fields.get(field).is_some_and(|ty| ty.items.item_type == TypeId::of::<T>())
+        self.fields.get(field).is_some_and(|ty| (ty.items.item_type)() == TypeId::of::<T>())
     }
 
     /// Refuses a field for which [`Schema::holds`] is false.

@@ -16,7 +16,7 @@ impl Message {
     }
 
     pub const fn as_str(&self) -> &str {
-        match str::from_utf8(self.bytes.split_at(self.length).0) {
+        match std::str::from_utf8(self.bytes.split_at(self.length).0) {
             Ok(text) => text,
             Err(_) => "",
         }
@@ -25,9 +25,12 @@ impl Message {
     /// Text that does not fit is left out whole, so that no character is split.
     pub const fn text(mut self, text: &str) -> Self {
         if self.length + text.len() <= CAPACITY {
-            let (_, free) = self.bytes.split_at_mut(self.length);
-            free.split_at_mut(text.len()).0.copy_from_slice(text.as_bytes());
-            self.length += text.len();
+            let mut rest = text.as_bytes();
+            while let [byte, after @ ..] = rest {
+                self.bytes[self.length] = *byte;
+                self.length += 1;
+                rest = after;
+            }
         }
         self
     }
@@ -38,7 +41,7 @@ impl Message {
 
     pub(super) const fn number(self, number: usize) -> Self {
         let head = if number >= 10 { self.number(number / 10) } else { self };
-        head.text("0123456789".split_at(number % 10).1.split_at(1).0)
+        head.text(["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"][number % 10])
     }
 
     /// Writes "2 inputs (`x`, `args..`)".

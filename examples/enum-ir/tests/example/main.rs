@@ -19,7 +19,7 @@ fn only_the_load_after_the_call_folds() {
         "add t5, t4, [a0]",
         "ret t5",
     ];
-    assert_eq!(Vec::from_iter(str::from_utf8(&output.stdout).unwrap().lines()), expected);
+    assert_eq!(Vec::from_iter(std::str::from_utf8(&output.stdout).unwrap().lines()), expected);
 }
 
 #[test]
