@@ -1,70 +1,84 @@
-//! Graphs of any size, in the shapes that could make a selector slow.
+//! Functions of any size, in the shapes that could make a selector slow.
 
 use fastrand::Rng;
-use graph_ir::Type::I32;
-use graph_ir::{Builder, Graph, GraphError, NodeId};
-
-type Binary = fn(&mut Builder, NodeId, NodeId) -> NodeId;
+use plain_ir::ir::Type::I32;
+use plain_ir::ir::Width::W32;
+use plain_ir::ir::{Function, Id, Op};
 
 const STATEMENTS_IN_A_BLOCK: usize = 8;
 const CONSTANTS: [i64; 8] = [0, 1, -1, 2, 3, 4, 12, 255];
-const OPERATIONS: [Binary; 10] = {
-    use Builder as B;
-    [B::add, B::add, B::add, B::sub, B::sub, B::mul, B::and, B::or, B::xor, B::shl]
-};
 
 /// Small blocks that load, compute and store, with much left to simplify.
-pub fn mixed(seed: u64, nodes: usize) -> Result<Graph, GraphError> {
-    let (mut g, mut rng) = (Builder::new(), Rng::with_seed(seed));
-    let base = g.parameter(I32);
-    while g.graph().node_count() < nodes {
+pub fn mixed(seed: u64, nodes: usize) -> Function {
+    let (mut f, mut rng) = (Function::default(), Rng::with_seed(seed));
+    let base = f.begin_block(1).start;
+    while f.ops.len() < nodes {
         for _ in 0..STATEMENTS_IN_A_BLOCK {
-            statement(&mut g, &mut rng, base);
+            statement(&mut f, &mut rng, base);
         }
-        let next = g.block([]);
-        g.jump(next, []);
-        g.switch_to(next);
+        f.push(Op::Jump { target: f.blocks.len() as u32, args: [].into() });
+        f.begin_block(0);
     }
-    g.ret([]);
-    g.finish([])
+    finish(f, &[])
 }
 
-fn statement(g: &mut Builder, rng: &mut Rng, base: NodeId) {
-    let offset = g.int(I32, rng.i64(0..16) * 4);
-    let address = g.add(base, offset);
-    let loaded = g.load(I32, address);
+fn statement(f: &mut Function, rng: &mut Rng, base: Id) {
+    let offset = f.push(Op::Const { ty: I32, value: rng.i64(0..16) * 4 });
+    let address = f.push(Op::Add { ty: I32, x: base, y: offset });
+    let loaded = f.push(load(address));
     let mut value = loaded;
     for _ in 0..rng.usize(1..=5) {
         let other = match rng.u32(..10) {
-            0..6 => g.int(I32, CONSTANTS[rng.usize(..CONSTANTS.len())]),
+            0..6 => f.push(Op::Const { ty: I32, value: CONSTANTS[rng.usize(..CONSTANTS.len())] }),
             6 => value,
             7 => loaded,
-            _ => g.load(I32, base),
+            _ => f.push(load(base)),
         };
         let (x, y) = if rng.u32(..5) == 0 { (other, value) } else { (value, other) };
-        value = OPERATIONS[rng.usize(..OPERATIONS.len())](g, x, y);
+        value = f.push(match rng.u32(..10) {
+            0..3 => Op::Add { ty: I32, x, y },
+            3..5 => Op::Sub { ty: I32, x, y },
+            5 => Op::Mul { ty: I32, x, y },
+            6 => Op::And { ty: I32, x, y },
+            7 => Op::Or { ty: I32, x, y },
+            8 => Op::Xor { ty: I32, x, y },
+            _ => Op::Shl { ty: I32, x, y },
+        });
     }
-    g.store(address, value);
+    f.push(store(address, value));
 }
 
 /// One block, in which half of the loads are far from their users, with many stores between.
-pub fn loads_and_stores(nodes: usize) -> Result<Graph, GraphError> {
-    let mut g = Builder::new();
-    let [from, to] = g.parameters([I32; 2]);
-    let early: Vec<_> = (0..nodes / 4).map(|_| g.load(I32, from)).collect();
+pub fn loads_and_stores(nodes: usize) -> Function {
+    let mut f = Function::default();
+    let from = f.begin_block(2).start;
+    let early: Vec<_> = (0..nodes / 4).map(|_| f.push(load(from))).collect();
     for first in early {
-        let second = g.load(I32, to);
-        let sum = g.add(second, first);
-        g.store(from, sum);
+        let second = f.push(load(from + 1));
+        let sum = f.push(Op::Add { ty: I32, x: second, y: first });
+        f.push(store(from, sum));
     }
-    g.finish([])
+    finish(f, &[])
 }
 
 /// A chain in which every node uses the same value.
-pub fn one_busy_value(nodes: usize) -> Result<Graph, GraphError> {
-    let mut g = Builder::new();
-    let [a, b] = g.parameters([I32; 2]);
-    let busy = g.shl(a, b);
-    let last = (0..nodes).fold(a, |sum, _| g.add(sum, busy));
-    g.finish([last])
+pub fn one_busy_value(nodes: usize) -> Function {
+    let mut f = Function::default();
+    let first = f.begin_block(2).start;
+    let busy = f.push(Op::Shl { ty: I32, x: first, y: first + 1 });
+    let last = (0..nodes).fold(first, |sum, _| f.push(Op::Add { ty: I32, x: sum, y: busy }));
+    finish(f, &[last])
+}
+
+fn load(address: Id) -> Op {
+    Op::Load { ty: I32, width: W32, signed: false, offset: 0, address }
+}
+
+fn store(address: Id, value: Id) -> Op {
+    Op::Store { width: W32, offset: 0, address, value }
+}
+
+fn finish(mut function: Function, results: &[Id]) -> Function {
+    function.push(Op::Exit { code: 0, args: results.into() });
+    function
 }

@@ -2,12 +2,12 @@
 
 #[cfg(feature = "cranelift")]
 mod compiling;
+#[cfg(feature = "wasm")]
+mod convert;
 mod generated;
 mod lowering;
-mod matching;
-mod opcodes;
+mod profile;
 mod race;
-mod rewriting;
 mod scale;
 
 use std::num::NonZeroUsize;
@@ -15,12 +15,15 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
-use graph_ir::Graph;
+use plain_ir::ir::Function;
+
+/// The start of a file that `--save` wrote.
+const SAVED: &[u8] = b"match-bench functions\n";
 
 #[derive(Parser)]
 #[command(about)]
 struct Arguments {
-    /// The WebAssembly module whose graphs are measured.
+    /// The WebAssembly module whose functions are measured, or a file that `--save` wrote.
     module: PathBuf,
     /// The parts to run. The default is all but `scale`.
     #[arg(long, value_delimiter = ',')]
@@ -28,47 +31,73 @@ struct Arguments {
     /// Leaves out egg, which takes most of the time.
     #[arg(long)]
     no_egg: bool,
-    /// How often each contender runs. Very quick ones run more often, and slow ones less.
+    /// How often each contender runs. Slow ones run less often.
     #[arg(long, default_value = "40")]
     rounds: NonZeroUsize,
+    /// Runs one contender, such as `lower/ours/30`, and reports nothing. For a profiler.
+    #[arg(long, value_name = "JOB/CONTENDER/RULES", conflicts_with = "parts")]
+    only: Option<String>,
+    /// Writes the converted functions to a file, which a build without the feature `wasm` can read.
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["parts", "only"])]
+    save: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 enum Part {
-    /// Matching beside ISLE, a list of patterns and egg, and the cost of building a rule set.
-    Match,
-    /// Select and emit beside a hand-written `match`, and the cheapest cover beside greedy.
+    /// Lowering beside a hand-written `match` and ISLE, and the cheapest cover beside greedy.
+    #[value(alias = "match")]
     Lower,
-    /// Rewriting beside a hand-written `match` and egg.
-    Rewrite,
     /// Two threads on one rule set beside one.
     Threads,
     /// Compile time, code size and run time beside Cranelift.
     #[cfg(feature = "cranelift")]
     Compile,
-    /// Time and memory for each node, on graphs of up to 10 million. It needs 5 GB.
+    /// Time and memory for each node, on functions of up to 10 million. It needs 5 GB.
     Scale,
 }
 
 fn main() -> Result<()> {
-    let Arguments { module, mut parts, no_egg, rounds } = Arguments::parse();
+    let Arguments { module, mut parts, no_egg: _, rounds, only, save } = Arguments::parse();
     let rounds = rounds.get();
     let bytes = std::fs::read(&module).with_context(|| format!("cannot read {module:?}"))?;
-    let parsed = wasm_x64::Module::new(&bytes)?;
-    let graphs = parsed.graphs()?;
-    let nodes: usize = graphs.iter().map(Graph::node_count).sum();
+    let functions = functions(&bytes).with_context(|| format!("cannot load {module:?}"))?;
+    let nodes: usize = functions.iter().map(Function::node_count).sum();
     ensure!(nodes > 0, "{module:?} defines no function");
-    println!("module functions={} nodes={nodes}", graphs.len());
+    println!("module functions={} nodes={nodes}", functions.len());
+    if let Some(file) = save {
+        let saved = postcard::to_extend(&functions, SAVED.to_vec())?;
+        return std::fs::write(&file, saved).with_context(|| format!("cannot write {file:?}"));
+    }
+    if let Some(name) = only {
+        return profile::run(&name, &functions, rounds);
+    }
     if parts.is_empty() {
         parts.extend(Part::value_variants().iter().filter(|&&part| part != Part::Scale));
     }
-    parts.into_iter().try_for_each(|part| match part {
-        Part::Match => matching::run(&parsed, !no_egg, rounds),
-        Part::Lower => lowering::run(&graphs, rounds),
-        Part::Rewrite => rewriting::run(&graphs, !no_egg, rounds),
-        Part::Threads => scale::threads(&graphs, rounds),
-        #[cfg(feature = "cranelift")]
-        Part::Compile => compiling::run(&bytes, rounds),
-        Part::Scale => scale::sizes(),
-    })
+    parts.sort();
+    parts.dedup();
+    for part in parts {
+        match part {
+            Part::Lower => lowering::run(&functions, rounds)?,
+            Part::Threads => scale::threads(&functions, rounds),
+            #[cfg(feature = "cranelift")]
+            Part::Compile => compiling::run(&bytes, rounds)?,
+            Part::Scale => scale::sizes(),
+        }
+    }
+    Ok(())
+}
+
+fn functions(bytes: &[u8]) -> Result<Vec<Function>> {
+    let functions: Vec<Function> = match bytes.strip_prefix(SAVED) {
+        Some(saved) => postcard::from_bytes(saved)?,
+        #[cfg(feature = "wasm")]
+        None => convert::functions(bytes)?,
+        #[cfg(not(feature = "wasm"))]
+        None => {
+            anyhow::bail!("without the feature `wasm`, the input is a file that `--save` wrote")
+        }
+    };
+    // A copy lies in memory in the same way, wherever the functions came from.
+    Ok(functions.clone())
 }

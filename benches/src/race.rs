@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use match_runtime::{__private as internal, Backend, RuleSet};
+use plain_ir::ir::Function;
 
 /// Runs once and gives the time that counts, so that it can leave its set-up out.
 pub type Contender<'a> = &'a mut dyn FnMut() -> Duration;
@@ -24,12 +24,6 @@ pub fn peak_memory<T>(work: impl FnOnce() -> T) -> f64 {
     allocation_counter::measure(|| drop(black_box(work()))).bytes_max as f64
 }
 
-/// The rule set of `B` with no state built yet, and at most `budget` words for its states.
-pub fn fresh<B: Backend>(budget: Option<usize>) -> RuleSet<B> {
-    let built = internal::registered::<B>().and_then(|entries| internal::build(entries, budget));
-    built.expect("the benchmark's rules are sound")
-}
-
 /// The least time of each contender, in seconds. They take turns, and each round starts with the
 /// next one, so that a change in the machine's speed meets all alike.
 pub fn race<const N: usize>(rounds: usize, contenders: [Contender<'_>; N]) -> [f64; N] {
@@ -43,13 +37,9 @@ pub fn race<const N: usize>(rounds: usize, contenders: [Contender<'_>; N]) -> [f
 }
 
 /// Prints both times for each node, and then ours over the peer's.
-pub fn report(peer: &str, subject: &str, nodes: usize, [ours, theirs]: [f64; 2]) {
-    let per_node = |seconds: f64| seconds * 1e9 / nodes as f64;
-    println!(
-        "time peer={peer} {subject} ours={:.1} theirs={:.1} ns/node",
-        per_node(ours),
-        per_node(theirs)
-    );
-    let ratio = ours / theirs;
-    println!("ratio peer={peer} {subject} {ratio:.*}", if ratio < 0.1 { 4 } else { 2 });
+pub fn report(job: &str, peer: &str, rules: usize, functions: &[Function], times: [f64; 2]) {
+    let nodes: usize = functions.iter().map(Function::node_count).sum();
+    let [ours, theirs] = times.map(|seconds| seconds * 1e9 / nodes as f64);
+    println!("time job={job} peer={peer} rules={rules} ours={ours:.1} theirs={theirs:.1} ns/node");
+    println!("ratio job={job} peer={peer} rules={rules} {:.2}", ours / theirs);
 }

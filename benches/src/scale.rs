@@ -1,17 +1,18 @@
-//! Lowering on huge graphs, and on two threads.
+//! Lowering on huge functions, and on two threads.
 
 use std::thread;
 
-use anyhow::Result;
-use graph_ir::{Graph, GraphError};
+use plain_ir::Selector;
+use plain_ir::ir::Function;
+use rules_30::ByRules;
 
 use crate::generated;
-use crate::lowering::{Machine, lower_all};
-use crate::race::{fresh, peak_memory, race, time};
+use crate::lowering::lower_all;
+use crate::race::{peak_memory, race, report, time};
 
 const SIZES: [usize; 3] = [100_000, 1_000_000, 10_000_000];
 
-type Shape = fn(usize) -> Result<Graph, GraphError>;
+type Shape = fn(usize) -> Function;
 
 const SHAPES: [(&str, Shape); 3] = [
     ("small-blocks", |nodes| generated::mixed(0, nodes)),
@@ -19,45 +20,43 @@ const SHAPES: [(&str, Shape); 3] = [
     ("one-busy-value", generated::one_busy_value),
 ];
 
-pub fn sizes() -> Result<()> {
-    for ((name, shape), size) in SHAPES.into_iter().flat_map(|shape| SIZES.map(|n| (shape, n))) {
-        let graph = [shape(size)?];
-        let nodes = graph[0].node_count();
-        // Neither the rules nor the emitted code count as memory of the selector.
-        let (rules, mut machine) = (fresh::<Machine>(None), Machine::default());
-        machine.code.reserve(3 * nodes);
-        let mut lowered = Ok(Vec::new());
-        let bytes = peak_memory(|| lowered = rules.lower(&graph[0], &mut machine)) / nodes as f64;
-        lowered?;
-        // A new rule set has no buffers to reuse.
-        let [first, again] = [fresh::<Machine>(None), rules].map(|rules| {
-            machine.code.clear();
-            time(|| rules.lower(&graph[0], &mut machine)).as_secs_f64() * 1e9 / nodes as f64
-        });
-        println!(
-            "scale shape={name} nodes={nodes} first={first:.0}ns again={again:.0}ns \
-             memory={bytes:.0}B for each node"
-        );
+pub fn sizes() {
+    for (name, shape) in SHAPES {
+        // A rule set keeps its buffers and is never freed, so each costs memory to the end.
+        for function in SIZES.into_iter().map(shape) {
+            let nodes = function.node_count();
+            // Neither the rules nor the emitted code count as memory of the selector.
+            let mut selector = ByRules::fresh();
+            selector.machine.code.reserve(2 * nodes);
+            let bytes = peak_memory(|| selector.lower(&function).len()) / nodes as f64;
+            let [first, again] = [ByRules::fresh().rules, selector.rules].map(|rules| {
+                selector.rules = rules;
+                time(|| selector.lower(&function).len()).as_secs_f64() * 1e9 / nodes as f64
+            });
+            println!(
+                "scale shape={name} nodes={nodes} first={first:.0}ns again={again:.0}ns \
+                 memory={bytes:.0}B for each node"
+            );
+        }
     }
-    Ok(())
 }
 
 /// Two threads that share one rule set each lower half of the nodes, beside one that lowers all.
-pub fn threads(graphs: &[Graph], rounds: usize) -> Result<()> {
-    let rules = Machine::rules()?;
-    let mut left = graphs.iter().map(Graph::node_count).sum::<usize>() / 2;
-    let first_half = graphs.iter().take_while(|graph| {
-        left = left.saturating_sub(graph.node_count());
+pub fn threads(functions: &[Function], rounds: usize) {
+    let rules = ByRules::fresh().rules;
+    let mut left = functions.iter().map(Function::node_count).sum::<usize>() / 2;
+    let first_half = functions.iter().take_while(|function| {
+        left = left.saturating_sub(function.node_count());
         left > 0
     });
-    let (first, second) = graphs.split_at(first_half.count());
+    let (first, second) = functions.split_at(first_half.count());
+    let lower = |functions| lower_all(&mut ByRules::new(rules), functions);
     let both = || {
         thread::scope(|scope| {
-            scope.spawn(|| lower_all(rules, first));
-            lower_all(rules, second)
-        })
+            scope.spawn(|| lower(first));
+            lower(second);
+        });
     };
-    let [two, one] = race(rounds, [&mut || time(both), &mut || lower_all(rules, graphs)]);
-    println!("ratio peer=one-thread threads=2 {:.2}", two / one);
-    Ok(())
+    let times = race(rounds, [&mut || time(both), &mut || time(|| lower(functions))]);
+    report("two-threads", "one-thread", rules.iter().len(), functions, times);
 }

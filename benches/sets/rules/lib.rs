@@ -1,40 +1,67 @@
-//! A generated set as `#[match_rule]` methods. The package's name gives its size.
+//! A rule set for `RuleSet::lower`. The package's name gives its size.
 
-#![allow(clippy::too_many_arguments, reason = "a method takes every capture")]
+mod written;
 
-use graph_ir::nodes::*;
-use graph_ir::{Graph, NodeId};
-use match_runtime::{Backend, RuleSet, match_backend, match_rule, match_rules};
-use wasm_x64::nodes::*;
-
-type Reg = u32;
+use match_runtime::{Backend, RuleSet, match_backend};
+use plain_ir::Selector;
+use plain_ir::code::{Inst, Reg};
+use plain_ir::ir::{Function, Id};
 
 #[derive(Default)]
-pub struct Generated {
-    code: Vec<u32>,
+pub struct Machine {
+    pub code: Vec<Inst>,
 }
 
 #[match_backend]
-impl Backend for Generated {
-    type Ir = Graph;
+impl Backend for Machine {
+    type Ir = Function;
     type Value = Reg;
-}
 
-impl Generated {
-    #[inline(never)]
-    fn emit(&mut self, rule: u32, operands: &[Reg]) -> Reg {
-        self.code.push(rule);
-        self.code.extend(operands);
-        self.code.len() as Reg
+    fn parameter(&mut self, _: &Function, id: Id) -> Option<Reg> {
+        Some(Reg(id))
+    }
+
+    fn begin_block(&mut self, _: &Function, block: usize) {
+        self.code.push(Inst::Label(block as u32));
     }
 }
 
-include!(concat!(env!("OUT_DIR"), "/rules.rs"));
+pub struct ByRules {
+    pub rules: RuleSet<Machine>,
+    pub machine: Machine,
+}
 
-/// The sum, over `nodes`, of one more than the number of the rule that wins there.
+impl ByRules {
+    /// Builds the rule set anew.
+    pub fn fresh() -> Self {
+        Self::new(plain_ir::fresh_rules())
+    }
+
+    pub fn new(rules: RuleSet<Machine>) -> Self {
+        Self { rules, machine: Machine::default() }
+    }
+
+    /// How many of the rules are chosen somewhere in `functions`.
+    pub fn fired(&self, functions: &[Function]) -> usize {
+        let mut coverage = self.rules.coverage();
+        for function in functions {
+            coverage.record(&self.rules.select(function, &self.machine).expect(COVERED));
+        }
+        self.rules.iter().len() - coverage.never_fired().count()
+    }
+}
+
+const COVERED: &str = "the rules cover every node";
+
+impl Selector for ByRules {
+    fn lower(&mut self, function: &Function) -> &[Inst] {
+        lower_by_rules(self.rules, function, &mut self.machine);
+        &self.machine.code
+    }
+}
+
 #[inline(never)]
-pub fn choose(rules: RuleSet<Generated>, graph: &Graph, nodes: &[NodeId]) -> u64 {
-    let backend = Generated::default();
-    let chosen = nodes.iter().map(|&node| rules.best_match(graph, &backend, node));
-    chosen.map(|found| found.map_or(0, |found| found.rule().index() as u64 + 1)).sum()
+fn lower_by_rules(rules: RuleSet<Machine>, function: &Function, machine: &mut Machine) {
+    machine.code.clear();
+    rules.lower(function, machine).expect(COVERED);
 }
