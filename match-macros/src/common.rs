@@ -15,12 +15,16 @@ pub struct Paths {
 
 impl Paths {
     pub fn find() -> Self {
-        let name = match crate_name("match-runtime") {
-            Ok(FoundCrate::Name(name)) => name,
-            _ => "match_runtime".to_owned(),
+        let public = match crate_name("match-runtime") {
+            Ok(FoundCrate::Name(name)) => {
+                let name = Ident::new(&name, Span::call_site());
+                quote!(::#name)
+            }
+            Ok(FoundCrate::Itself) => quote!(::match_runtime),
+            // It is no direct dependency, so the user has imported another crate's re-export.
+            Err(_) => quote!(match_runtime),
         };
-        let name = Ident::new(&name, Span::call_site());
-        Self { public: quote!(::#name), private: quote!(::#name::__private) }
+        Self { private: quote!(#public::__private), public }
     }
 }
 

@@ -11,6 +11,7 @@ mod common;
 mod data;
 mod errors;
 mod group;
+mod grouping;
 mod node;
 mod options;
 mod pattern;
@@ -20,6 +21,8 @@ mod target;
 mod tokens;
 
 use proc_macro::TokenStream;
+
+use grouping::explicit;
 
 /// Makes a struct, or each variant of an enum, a node type that patterns can name.
 ///
@@ -58,13 +61,13 @@ use proc_macro::TokenStream;
 /// | `remote = other::Op` | The declaration repeats a type of another crate. An enum `Op` becomes the wrapper `Op<'a>(&'a other::Op)`, and a struct `AddNode` gets the wrapper `AddRef<'a>`. |
 #[proc_macro_attribute]
 pub fn matchable_node(options: TokenStream, item: TokenStream) -> TokenStream {
-    node::matchable_node(options.into(), item.into()).into()
+    node::matchable_node(explicit(options.into()), explicit(item.into())).into()
 }
 
 /// Derives `match_runtime::reflect::Data` for a struct or an enum whose fields are `Data`.
 #[proc_macro_derive(Data)]
 pub fn derive_data(item: TokenStream) -> TokenStream {
-    data::derive(item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+    data::derive(explicit(item.into())).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 /// Names a group of node types, which stands wherever a type does.
@@ -78,7 +81,7 @@ pub fn derive_data(item: TokenStream) -> TokenStream {
 /// | `fields(ty: Type)` | `Clone` fields that all members have, for field patterns, guards and methods. |
 #[proc_macro_attribute]
 pub fn node_group(options: TokenStream, item: TokenStream) -> TokenStream {
-    group::node_group(options.into(), item.into()).into()
+    group::node_group(explicit(options.into()), explicit(item.into())).into()
 }
 
 /// Declares a backend. It goes on `impl Backend for YourType`, and adds `YourType::rules()`.

@@ -3,6 +3,7 @@
 mod body;
 mod call;
 mod convention;
+mod rest;
 mod site;
 
 use std::ops::Deref;

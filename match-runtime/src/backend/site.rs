@@ -2,8 +2,8 @@
 
 use std::fmt;
 
+use super::rest::Rest;
 use crate::ir::Ir;
-use crate::node::Node;
 use crate::program::{Def, Further, Program, id_of};
 use crate::rule::{MAX_POSITIONS, Rule};
 
@@ -93,11 +93,9 @@ impl<'a, 'g, I: Ir> Site<'a, 'g, I> {
 
     /// The list that `name..` captured.
     pub fn rest(&self, position: usize) -> Result<Rest<'g, I>, Missing> {
-        let (step, node) = (&self.rule.pattern.steps[position], self.node(position)?);
-        let (slot, start) = (step.edge.slot as usize, step.edge.index as usize);
-        let mut end = 0;
-        node.for_each_edge(&mut |other, _| end += usize::from(other == slot));
-        Ok(Rest { graph: self.graph, node, slot, indices: start..end })
+        let (edge, id) = (&self.rule.pattern.steps[position].edge, self.id(position));
+        let id = if self.rule.names_results { producer(self.graph, id) } else { id };
+        Rest::new(self.graph, id, edge.slot as usize, edge.index as usize)
     }
 }
 
@@ -109,40 +107,5 @@ fn producer<I: Ir>(graph: &I, id: I::Id) -> I::Id {
 impl<I: Ir> fmt::Debug for Site<'_, '_, I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:?} at {:?}", self.rule, self.id(0))
-    }
-}
-
-/// A list capture as a guard sees it: an iterator over handles.
-#[doc(hidden)]
-pub struct Rest<'g, I: Ir + 'g> {
-    graph: &'g I,
-    node: I::Node<'g>,
-    slot: usize,
-    indices: std::ops::Range<usize>,
-}
-
-impl<I: Ir> Iterator for Rest<'_, I> {
-    type Item = super::Handle<I::Id>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        Some(self.graph.resolve(self.node.edge(self.slot, self.indices.next()?)?).into())
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        self.indices.size_hint()
-    }
-}
-
-impl<I: Ir> ExactSizeIterator for Rest<'_, I> {}
-
-impl<I: Ir> Rest<'_, I> {
-    pub fn is_empty(&self) -> bool {
-        self.indices.is_empty()
-    }
-}
-
-impl<I: Ir> fmt::Debug for Rest<'_, I> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Rest({:?})", self.indices)
     }
 }
