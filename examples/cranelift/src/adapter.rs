@@ -1,7 +1,7 @@
 //! Makes a Cranelift function matchable. It keeps no table of its own.
 
 use cranelift_codegen::entity::EntityRef;
-use cranelift_codegen::ir::{Function, Inst, TrapCode, ValueDef};
+use cranelift_codegen::ir::{Function, Inst, MemFlagsData, TrapCode, ValueDef};
 use cranelift_codegen::traversals::Dfs;
 use match_runtime::{Effect, Ir, Schedule};
 
@@ -30,6 +30,19 @@ impl Clif<'_> {
                 _ => None,
             },
         }
+    }
+}
+
+/// Whether a load with these flags must stay in order with the other loads.
+///
+/// `readonly` and alias regions only allow more, and a misaligned `aligned` access is undefined.
+fn keeps_its_place(flags: MemFlagsData) -> bool {
+    match flags.trap_code() {
+        // `notrap` holds only where the load stands: an earlier load's trap may be its bounds check.
+        None => !flags.can_move(),
+        // Loads that pass each other must trap alike. Which of them trapped is not reported here;
+        // a back end that reports it must keep these in place too.
+        Some(code) => code != TrapCode::HEAP_OUT_OF_BOUNDS,
     }
 }
 
@@ -71,10 +84,7 @@ impl Ir for Clif<'_> {
         let Some((inst, _)) = self.definition(node) else { return Effect::Pure };
         let (dfg, data) = (&self.0.dfg, &self.0.dfg.insts[inst]);
         let opcode = data.opcode();
-        // Reads may pass each other, so they must all trap alike.
-        let has_own_trap =
-            data.memflags_trap_code(dfg).is_some_and(|code| code != TrapCode::HEAP_OUT_OF_BOUNDS);
-        if has_own_trap
+        if (opcode.can_load() && data.memflags_data(dfg).is_some_and(keeps_its_place))
             || opcode.can_trap()
             || opcode.can_store()
             || opcode.is_call()

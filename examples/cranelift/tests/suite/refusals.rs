@@ -61,6 +61,40 @@ fn a_load_does_not_pass_a_load_that_traps_differently() {
 }
 
 #[test]
+fn loads_change_places_only_if_the_flags_of_both_allow_it() {
+    let cases = [
+        ("", true),
+        ("aligned readonly", true),
+        ("can_move", true),
+        ("notrap can_move", true),
+        ("notrap", false),
+        ("notrap aligned readonly", false),
+        ("user7 can_move", false),
+    ];
+    let folds = |first: &str, between: &str| {
+        let function = parse(&format!(
+            "function %f(i64, i64) -> i64 {{
+             block0(v0: i64, v1: i64):
+                 v2 = load.i32 {first} v0
+                 {between}
+                 v3 = sextend.i64 v2
+                 return v3
+             }}"
+        ));
+        select(&function).unwrap().contains(&"ldrsw x3, [x0]".to_owned())
+    };
+    for (first, first_moves) in cases {
+        assert!(folds(first, "v4 = iadd v1, v1"), "{first}");
+        for (second, second_moves) in cases {
+            for load in ["load.i64", "uload8.i64"] {
+                let folded = folds(first, &format!("v4 = {load} {second} v1"));
+                assert_eq!(folded, first_moves && second_moves, "{first:?}, {load} {second:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_load_does_not_leave_its_block() {
     selects(
         "function %f(i64, i64) -> i64 {
