@@ -1,5 +1,6 @@
 //! Everything that can go wrong between a file and a result.
 
+use crate::source::{encode, locate};
 use crate::trap::Trap;
 
 /// Why a module could not be read, compiled, linked or run.
@@ -15,6 +16,9 @@ pub enum Error {
     /// The module is truncated, malformed or ill-typed.
     #[error("invalid module: {0}")]
     Module(wasmparser::BinaryReaderError),
+    /// An [`Error::Module`] with its place in the input, from [`Error::located_in`].
+    #[error("invalid module: {0}")]
+    Located(String),
     /// Something valid that this compiler or this machine does not handle.
     #[error("unsupported: {0}")]
     Unsupported(String),
@@ -35,7 +39,7 @@ pub enum Error {
     Link {
         /// "unknown import" or "incompatible import type".
         problem: &'static str,
-        /// Its module and name.
+        /// Its module and name, then its kind and the remedy.
         import: String,
     },
     /// The caller named something that does not exist, or passed the wrong values.
@@ -47,6 +51,18 @@ pub enum Error {
     /// The code trapped.
     #[error("trap: {0}")]
     Trap(Trap),
+}
+
+impl Error {
+    /// Makes an error of [`Module::new`](crate::Module::new) on `input` name the function at fault
+    /// and, for text, the line and column in place of an offset into the binary.
+    #[must_use]
+    pub fn located_in(self, input: &[u8]) -> Self {
+        match encode(input) {
+            Ok((binary, origin)) => locate(self, &binary, origin),
+            Err(_) => self,
+        }
+    }
 }
 
 // These two are not `#[from]`: as sources they would be printed twice in a chain of errors.

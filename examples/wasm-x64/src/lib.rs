@@ -11,6 +11,7 @@ mod rules;
 mod runtime;
 mod script;
 mod service;
+mod source;
 mod trap;
 pub mod x64;
 

@@ -11,6 +11,7 @@ use wasmparser::{
 };
 
 use crate::error::Error;
+use crate::source::{Origin, describe, encode};
 
 const FEATURES: WasmFeatures = WasmFeatures::WASM2.difference(WasmFeatures::SIMD);
 
@@ -60,29 +61,39 @@ pub(crate) struct Segment<T> {
 impl Module {
     /// Reads a module in the binary or the text format.
     pub fn new(input: &[u8]) -> Result<Self, Error> {
-        let input = input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input);
-        if input.trim_ascii().is_empty() {
-            return Err(Error::Empty);
-        }
-        match input {
-            // No text starts with a zero, so a binary cut short is still reported as one.
-            [0, ..] => Self::from_binary(input),
-            _ => Self::from_binary(&wat::parse_bytes(input)?),
-        }
+        let (binary, origin) = encode(input)?;
+        Self::from_binary(&binary, origin)
     }
 
-    pub(crate) fn from_binary(binary: &[u8]) -> Result<Self, Error> {
-        validate(binary)?;
+    pub(crate) fn from_binary(binary: &[u8], origin: Origin<'_>) -> Result<Self, Error> {
+        validate(binary, origin)?;
         let mut module = Self { binary: binary.to_vec(), ..Self::default() };
         for payload in Parser::new(0).parse_all(binary) {
             module.read(payload?)?;
         }
-        for (name, kind, index) in &module.exports {
+        module.name_exports();
+        Ok(module)
+    }
+
+    /// The title of the function whose body holds `offset`, in a module that need not be valid.
+    pub(crate) fn function_at(binary: &[u8], offset: usize) -> Option<String> {
+        let mut module = Self::default();
+        for payload in Parser::new(0).parse_all(binary).map_while(Result::ok) {
+            module.read(payload).ok();
+        }
+        module.name_exports();
+        let nth = module.bodies.iter().position(|body| body.contains(&offset))?;
+        let imports = module.imports.iter();
+        let imported = imports.filter(|import| matches!(import.ty, TypeRef::Func(_))).count();
+        Some(module.function_title((imported + nth) as u32))
+    }
+
+    fn name_exports(&mut self) {
+        for (name, kind, index) in &self.exports {
             if *kind == ExternalKind::Func {
-                module.names.entry(*index).or_insert_with(|| name.clone());
+                self.names.entry(*index).or_insert_with(|| name.clone());
             }
         }
-        Ok(module)
     }
 
     /// The indices of the functions that it defines.
@@ -214,14 +225,15 @@ impl Module {
 }
 
 /// Tells a module that needs a later feature from one that is wrong.
-fn validate(binary: &[u8]) -> Result<(), Error> {
+fn validate(binary: &[u8], origin: Origin<'_>) -> Result<(), Error> {
     if Parser::is_component(binary) {
         return Err(Error::Unsupported("this is a component, not a core module".into()));
     }
     let with = |features| Validator::new_with_features(features).validate_all(binary).map(drop);
     with(FEATURES).map_err(|error| match with(WasmFeatures::all()) {
         Ok(()) => Error::Unsupported(format!(
-            "the module needs more than scalar WebAssembly 2.0: {error}"
+            "the module needs more than scalar WebAssembly 2.0: {}",
+            describe(&error, binary, origin)
         )),
         Err(_) => error.into(),
     })

@@ -9,6 +9,7 @@ use wast::parser::{self, ParseBuffer};
 use wast::token::Id;
 use wast::{QuoteWat, Wast, WastArg, WastDirective, WastExecute, WastInvoke, WastRet};
 
+use crate::source::{Origin, locate};
 use crate::{Compiler, Error, Instance, Module, Store, Trap, Value};
 
 /// The module that the suite's scripts import from.
@@ -168,7 +169,7 @@ impl<'c> Runner<'c> {
         {
             return Err(Error::Link {
                 problem: "unknown import",
-                import: format!("{from:?} {name:?}"),
+                import: format!("{from:?} {name:?}, a function: `register` a module as {from:?}"),
             }
             .into());
         }
@@ -204,7 +205,8 @@ impl<'c> Runner<'c> {
 
 fn read(mut module: QuoteWat<'_>) -> Result<Module, Stop> {
     let binary = module.encode().map_err(|error| Stop::Failed(error.message()))?;
-    Ok(Module::from_binary(&binary)?)
+    Module::from_binary(&binary, Origin::Script)
+        .map_err(|error| locate(error, &binary, Origin::Script).into())
 }
 
 fn null(ty: &HeapType<'_>) -> Option<Value> {

@@ -12,7 +12,7 @@ use crate::module::Module;
 /// An index into [`Flow::labels`].
 pub type LabelId = usize;
 
-pub enum Step<'a> {
+pub enum Action<'a> {
     /// Anything but control flow.
     Operator(Operator<'a>),
     /// A `block`, `loop` or `if` starts, with this many parameters on the operand stack.
@@ -51,7 +51,7 @@ pub struct Block {
 
 #[derive(Default)]
 pub struct Flow<'a> {
-    pub steps: Vec<Step<'a>>,
+    pub steps: Vec<Action<'a>>,
     pub blocks: Vec<Block>,
     pub labels: Vec<Label>,
 }
@@ -135,7 +135,7 @@ impl<'a> Cutter<'a> {
             }
             Operator::Return => self.finish(Exit::Return),
             Operator::Unreachable => self.finish(Exit::Unreachable),
-            operator => self.flow.steps.push(Step::Operator(operator)),
+            operator => self.flow.steps.push(Action::Operator(operator)),
         }
         Ok(())
     }
@@ -163,7 +163,7 @@ impl<'a> Cutter<'a> {
 
     fn open(&mut self, params: usize, carried: Vec<ValType>, is_loop: bool) -> LabelId {
         let target = self.label(Some(self.flow.labels.len()), carried);
-        self.flow.steps.push(Step::Open { construct: target, params });
+        self.flow.steps.push(Action::Open { construct: target, params });
         self.open.push(Construct { target, is_loop, test: None });
         target
     }

@@ -10,14 +10,14 @@ use std::ops::Range;
 use wasmparser::Operator;
 
 use super::dominators::{Link, dominators};
-use super::flow::{Flow, Step};
+use super::flow::{Action, Flow};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Definition {
     /// The argument, or the zero, that this local starts with.
     Initial(u32),
     /// The assignment at this step.
-    Step(usize),
+    Action(usize),
     /// An index into [`Locals::merges`].
     Merge(usize),
 }
@@ -44,7 +44,7 @@ impl Locals {
         let mut search = Search::new(flow);
         for (block, steps) in flow.blocks.iter().map(|block| block.steps.clone()).enumerate() {
             for step in steps {
-                if let Step::Operator(Operator::LocalGet { local_index }) = flow.steps[step] {
+                if let Action::Operator(Operator::LocalGet { local_index }) = flow.steps[step] {
                     let definition = search.find(local_index, block, step);
                     search.locals.reads.push(definition);
                 }
@@ -91,8 +91,8 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(flow: &'a Flow<'a>) -> Self {
-        let assignment = |(position, step): (usize, &Step<'_>)| match *step {
-            Step::Operator(
+        let assignment = |(position, step): (usize, &Action<'_>)| match *step {
+            Action::Operator(
                 Operator::LocalSet { local_index } | Operator::LocalTee { local_index },
             ) => Some((local_index, position)),
             _ => None,
@@ -127,7 +127,7 @@ impl<'a> Search<'a> {
             if let Some(found) =
                 self.last_assignment(local, self.flow.blocks[block].steps.start..step)
             {
-                return Definition::Step(found);
+                return Definition::Action(found);
             }
             if block == 0 {
                 return Definition::Initial(local);

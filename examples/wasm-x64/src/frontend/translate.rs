@@ -6,7 +6,7 @@ use graph_ir::nodes::{SelectNode, SwitchNode, TrapCode, TrapNode};
 use graph_ir::{BlockId, Builder, Graph, NodeId, Type};
 use wasmparser::Operator;
 
-use super::flow::{Exit, Flow, LabelId, Step};
+use super::flow::{Action, Exit, Flow, LabelId};
 use super::graph_type;
 use super::locals::{Definition, Locals};
 use crate::error::Error;
@@ -135,10 +135,10 @@ impl Translator<'_> {
         }
         for step in self.flow.blocks[block].steps.clone() {
             match &self.flow.steps[step] {
-                &Step::Open { construct, params } => {
+                &Action::Open { construct, params } => {
                     self.heights[construct] = self.operands.stack.len() - params
                 }
-                Step::Operator(operator) => self.operator(step, operator)?,
+                Action::Operator(operator) => self.operator(step, operator)?,
             }
         }
         self.exit(block);
@@ -169,7 +169,7 @@ impl Translator<'_> {
 
     fn value(&mut self, definition: Definition) -> NodeId {
         let known = match self.locals.resolve(definition) {
-            Definition::Step(step) => self.assigned[step],
+            Definition::Action(step) => self.assigned[step],
             Definition::Merge(merge) => self.merged[merge],
             Definition::Initial(local) => Some(
                 self.arguments.get(local as usize).copied().unwrap_or_else(|| self.zero(local)),

@@ -89,11 +89,29 @@ impl Builder<'_> {
         }
         let export =
             provider.and_then(|&provider| self.state.instances[provider].exports.get(&import.name));
-        match export.copied() {
-            Some(export) if self.link(import.ty, export) => Ok(()),
-            Some(_) => Err(Error::Link { problem: "incompatible import type", import: title }),
-            None => Err(Error::Link { problem: "unknown import", import: title }),
-        }
+        let (problem, remedy) = match (export.copied(), provider) {
+            (Some(export), _) if self.link(import.ty, export) => return Ok(()),
+            (Some(_), _) => {
+                ("incompatible import type", "give it the kind, type and limits of that export")
+            }
+            (None, Some(_)) => (
+                "unknown import",
+                "export it from the instance that is registered under that module's name",
+            ),
+            (None, None) => (
+                "unknown import",
+                "define it in the module instead, or register an instance that exports it, with \
+                 `Store::register` or a script's `register`",
+            ),
+        };
+        let kind = match import.ty {
+            TypeRef::Func(_) | TypeRef::FuncExact(_) => "function",
+            TypeRef::Table(_) => "table",
+            TypeRef::Memory(_) => "memory",
+            TypeRef::Global(_) => "global",
+            TypeRef::Tag(_) => "tag",
+        };
+        Err(Error::Link { problem, import: format!("{title}, a {kind}: {remedy}") })
     }
 
     /// Adds another instance's export to this one. Returns whether it has the wanted type.

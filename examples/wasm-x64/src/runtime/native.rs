@@ -7,16 +7,15 @@
 //! Rust frame is ever skipped, because a host function returns before its trap is raised.
 #![expect(unsafe_code, reason = "running generated code cannot be checked by Rust")]
 
+mod signals;
+
 use std::arch::naked_asm;
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
-use std::sync::OnceLock;
-use std::{io, mem, ptr, slice};
+use std::{io, ptr, slice};
 
-use super::RESERVATION;
 use super::transfer::{HEADER_WORDS, Transfer};
 use crate::error::Error;
-use crate::trap::TrapKind;
 use crate::x64::abi::{context, record};
 
 /// Reserved address space, of which a prefix can be read and written.
@@ -121,7 +120,7 @@ impl Stack {
 
     /// Calls the function whose record is at `function`. Returns its trap code, or zero.
     pub fn call(&mut self, function: u64, mut host: Host<'_>) -> u32 {
-        PREVIOUS_HANDLERS.get_or_init(|| SIGNALS.map(install_handler));
+        let _faults = signals::catch_faults();
         RUNNING.set((&raw mut host).cast());
         // SAFETY: the store passes only records of its own, whose contexts describe this stack.
         let code = unsafe { enter(function, self.transfer()) };
@@ -221,49 +220,4 @@ extern "sysv64" fn serve(id: usize, transfer: *mut Transfer) -> u32 {
     let code = unsafe { (*host.cast::<Host<'_>>())(id, &mut *transfer) };
     RUNNING.set(host);
     code
-}
-
-const SIGNALS: [c_int; 2] = [libc::SIGSEGV, libc::SIGFPE];
-static PREVIOUS_HANDLERS: OnceLock<[libc::sigaction; 2]> = OnceLock::new();
-
-fn install_handler(signal: c_int) -> libc::sigaction {
-    // SAFETY: zeros are a valid `sigaction`, and `on_fault` has the type that `SA_SIGINFO` asks for.
-    unsafe {
-        let [mut action, mut previous] = mem::zeroed::<[libc::sigaction; 2]>();
-        action.sa_sigaction = on_fault as *const () as usize;
-        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
-        libc::sigaction(signal, &action, &mut previous);
-        previous
-    }
-}
-
-extern "C" fn on_fault(signal: c_int, info: *mut libc::siginfo_t, thread: *mut c_void) {
-    // SAFETY: the kernel passes a valid description of the fault and the thread's saved state.
-    let (address, registers) = unsafe {
-        ((*info).si_addr() as u64, &mut (*thread.cast::<libc::ucontext_t>()).uc_mcontext.gregs)
-    };
-    let in_heap = address.wrapping_sub(registers[libc::REG_R15 as usize] as u64) < RESERVATION;
-    let trap = match signal {
-        _ if RUNNING.get().is_null() => return pass_on(signal, info, thread),
-        // Code tests for a zero divisor itself.
-        libc::SIGFPE => TrapKind::Overflow,
-        _ if in_heap => TrapKind::MemoryBounds,
-        _ => return pass_on(signal, info, thread),
-    };
-    registers[libc::REG_RAX as usize] = trap.code().into();
-    registers[libc::REG_RIP as usize] = raise as *const () as i64;
-}
-
-/// Leaves a fault that is not ours to whoever handled it before.
-fn pass_on(signal: c_int, info: *mut libc::siginfo_t, thread: *mut c_void) {
-    type Handler = extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void);
-    let Some(handlers) = PREVIOUS_HANDLERS.get() else { return };
-    let previous = &handlers[usize::from(signal != SIGNALS[0])];
-    if previous.sa_flags & libc::SA_SIGINFO != 0 && previous.sa_sigaction > libc::SIG_IGN {
-        // SAFETY: the flag says that the handler has this type.
-        unsafe { mem::transmute::<usize, Handler>(previous.sa_sigaction)(signal, info, thread) }
-    } else {
-        // SAFETY: it was this signal's action before. The fault recurs under it on return.
-        unsafe { libc::sigaction(signal, previous, ptr::null_mut()) };
-    }
 }

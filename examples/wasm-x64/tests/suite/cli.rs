@@ -117,6 +117,61 @@ fn bad_modules_are_refused_with_their_cause() {
 }
 
 #[test]
+fn an_error_in_text_names_its_function_and_line_and_no_offset() {
+    let start =
+        "(module (import \"a\" \"b\" (func)) (func (export \"ok\")) (global i32 (i32.const 0))\r\n";
+    let cases = [
+        (
+            "(func $\"é\" (result i32)\n (;é;) (i32.add (i32.const 1)\n (i64.const 2)))",
+            "in function f2 \"é\", at line 3, column 9)",
+        ),
+        (
+            "(func (export \"e\") (if (i32.const 1) (then) (else))\n\n drop)",
+            "f2 \"e\", at line 4, column 2)",
+        ),
+        ("(func (result i32)\n nop)", "(in function f2, at line 2, column 2)"),
+        ("(func\n return_call 0)", "(in function f2, at line 3, column 2)"),
+        ("(func (local v128))", "(in function f2, at line 2, column 2)"),
+        ("(global i32 (i64.const 0))", "(at line 2, column 2)"),
+        ("(memory 1)\n(data (i64.const 0))", "(at line 3, column 2)"),
+        ("(memory 2 1)", "(at line 2, column 2)"),
+        ("(export \"ok\" (func 0))", "(at line 2, column 2)"),
+        ("(func $f (param i32))\n(start $f)", "(at line 3, column 8)"),
+    ];
+    for (fields, place) in cases {
+        write("typed.wat", format!("{start}{fields})"));
+        assert_refused("select TMP/typed.wat", place);
+    }
+    write("typed.wasm", wat::parse_str("(func $f drop)").unwrap());
+    assert_refused("select TMP/typed.wasm", "(in function f0 \"f\", at offset 0x17)");
+    write("typed.wast", "(module (func $f drop))");
+    let report = command("wast TMP/typed.wast").output().unwrap().stdout;
+    assert!(String::from_utf8(report).unwrap().contains("(in function f0 \"f\")"));
+}
+
+#[test]
+fn an_unknown_import_is_given_with_its_kind_and_the_remedy() {
+    for (kind, ty) in [("memory", "1"), ("table", "1 funcref"), ("global", "i32")] {
+        write("needy.wat", format!(r#"(import "env" "it" ({kind} {ty})) (func (export "f"))"#));
+        let cause = format!(r#"unknown import "env" "it", a {kind}: define it in the module"#);
+        assert_refused("run TMP/needy.wat --invoke f", &cause);
+    }
+}
+
+#[test]
+fn stats_hold_one_graph_at_a_time() {
+    let step = "local.get 0 i32.add i32.load ".repeat(600);
+    let function = format!("(func (param i32) (result i32) local.get 0 {step})");
+    write("long.wasm", wat::parse_str(format!("(memory 1) {}", function.repeat(120))).unwrap());
+    // All the graphs together take twice this.
+    let limited = "ulimit -d 12000 && exec \"$0\" select long.wasm --stats";
+    let mut shell = Command::new("sh");
+    shell.args(["-c", limited, env!("CARGO_BIN_EXE_wasm-x64")]);
+    let output = shell.current_dir(env!("CARGO_TARGET_TMPDIR")).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("\"functions\":120"), "{output:?}");
+}
+
+#[test]
 fn a_closed_pipe_ends_it_quietly() {
     for line in ["select primes.wat", "rules"] {
         let (_, closed) = std::io::pipe().map(|(reader, writer)| (drop(reader), writer)).unwrap();

@@ -11,6 +11,7 @@ mod oracle;
 mod rule_set;
 mod scale;
 mod scripts;
+mod signals;
 
 use std::path::{Path, PathBuf};
 

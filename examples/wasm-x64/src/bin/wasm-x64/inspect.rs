@@ -1,7 +1,7 @@
 //! The commands that show what was selected, and why.
 
 use std::io::Write;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use graph_ir::{Dot, Graph, NodeId};
@@ -10,14 +10,14 @@ use wasm_x64::{Compiler, Module, X64};
 use crate::arguments::Select;
 
 pub fn select(options: &Select, out: &mut impl Write) -> Result<()> {
-    let (compiler, rules_ms) = timed(|| Ok(options.target.compiler()?))?;
-    let (module, read_ms) = timed(|| crate::read(&options.file))?;
+    let (compiler, rules) = timed(|| Ok(options.target.compiler()?))?;
+    let (module, read) = timed(|| crate::read(&options.file))?;
     if let Some(place) = &options.explain {
         explain(&compiler, &module, place, out)
     } else if options.coverage {
         coverage(&compiler, &module, out)
     } else if options.stats {
-        stats(&compiler, &module, [rules_ms, read_ms], out)
+        stats(&compiler, &module, [rules, read], out)
     } else {
         module.defined_functions().try_for_each(|index| {
             let function = compiler.select(&module, &module.graph(index)?)?;
@@ -26,26 +26,36 @@ pub fn select(options: &Select, out: &mut impl Write) -> Result<()> {
     }
 }
 
-/// The result, and the milliseconds that it took.
-fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<(T, f64)> {
+/// The result, and the time that it took.
+fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<(T, Duration)> {
     let start = Instant::now();
-    Ok((work()?, start.elapsed().as_micros() as f64 / 1000.0))
+    Ok((work()?, start.elapsed()))
 }
 
 fn stats(
     compiler: &Compiler,
     module: &Module,
-    [rules_ms, read_ms]: [f64; 2],
+    [rules, read]: [Duration; 2],
     out: &mut impl Write,
 ) -> Result<()> {
-    let (graphs, graph_ms) = timed(|| Ok(module.graphs()?))?;
-    let count = |graph| Ok(compiler.select(module, graph)?.instructions().count());
-    let (instructions, select_ms) = timed(|| graphs.iter().map(count).sum::<Result<usize>>())?;
+    let (mut nodes, mut instructions) = (0, 0);
+    let [mut building, mut selecting] = [Duration::ZERO; 2];
+    for index in module.defined_functions() {
+        let (graph, built) = timed(|| Ok(module.graph(index)?))?;
+        let (count, selected) =
+            timed(|| Ok(compiler.select(module, &graph)?.instructions().count()))?;
+        nodes += graph.node_count();
+        instructions += count;
+        building += built;
+        selecting += selected;
+    }
+    let [rules, read, graph, select] =
+        [rules, read, building, selecting].map(|time| time.as_micros() as f64 / 1000.0);
     let stats = serde_json::json!({
-        "functions": graphs.len(),
-        "nodes": graphs.iter().map(Graph::node_count).sum::<usize>(),
+        "functions": module.defined_functions().len(),
+        "nodes": nodes,
         "instructions": instructions,
-        "milliseconds": { "rules": rules_ms, "read": read_ms, "graph": graph_ms, "select": select_ms },
+        "milliseconds": { "rules": rules, "read": read, "graph": graph, "select": select },
     });
     Ok(writeln!(out, "{stats}")?)
 }

@@ -45,13 +45,16 @@ fn dispatch(command: Command, out: &mut impl Write) -> Result<ExitCode> {
         Command::Wast { files, target } => return execute::wast(&target.compiler()?, &files, out),
         Command::Graph { file, dot, function, target } => {
             let module = read(&file)?;
-            let graphs = match function {
-                Some(name) => vec![module.graph(module.find_function(&name)?)?],
-                None => module.graphs()?,
+            let functions = match function {
+                Some(name) => module.find_function(&name).map(|index| index..index + 1)?,
+                None => module.defined_functions(),
             };
-            match dot {
-                true => inspect::picture(&target.compiler()?, &module, &graphs, out)?,
-                false => graphs.iter().try_for_each(|graph| writeln!(out, "{graph}"))?,
+            let mut graphs = functions.map(|index| module.graph(index));
+            if dot {
+                let graphs = graphs.collect::<Result<Vec<_>, _>>()?;
+                inspect::picture(&target.compiler()?, &module, &graphs, out)?;
+            } else {
+                graphs.try_for_each(|graph| anyhow::Ok(writeln!(out, "{}", graph?)?))?;
             }
         }
         Command::Rules => write!(out, "{}", X64::rules()?)?,
@@ -66,6 +69,6 @@ fn read(file: &Path) -> Result<Module> {
             error.set_path(file);
             error.into()
         }
-        error => anyhow::Error::new(error).context(file.display().to_string()),
+        error => anyhow::Error::new(error.located_in(&bytes)).context(file.display().to_string()),
     })
 }
