@@ -6,6 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Fields, Ident, ext::IdentExt, parse_quote};
 
 use crate::common::Paths;
+use crate::quiet::{generated, speaks_of_deprecation};
 
 /// A struct, or one variant of an enum.
 struct Record<'a> {
@@ -27,7 +28,7 @@ pub fn derive(item: TokenStream) -> syn::Result<TokenStream> {
     let spellings: Vec<String> = records.iter().map(Record::spelling).collect();
     let expected = spellings.join(" or ");
     let (ident, (parameters, arguments, bounds)) = (&input.ident, input.generics.split_for_impl());
-    Ok(quote! {
+    let implementation = quote! {
         #[automatically_derived]
         impl #parameters #public::reflect::Data for #ident #arguments #bounds {
             fn to_literal(&self) -> #public::reflect::Literal {
@@ -41,7 +42,8 @@ pub fn derive(item: TokenStream) -> syn::Result<TokenStream> {
                 #private::Err(#public::reflect::Mismatch::expected(#expected))
             }
         }
-    })
+    };
+    Ok(if speaks_of_deprecation(&input) { generated(implementation) } else { implementation })
 }
 
 fn records(input: &DeriveInput) -> syn::Result<Vec<Record<'_>>> {

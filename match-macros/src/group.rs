@@ -4,11 +4,13 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Field, Fields, ItemEnum};
+use syn::{DeriveInput, Field, Fields, ItemEnum, parse_quote};
 
-use crate::common::{Paths, cfgs, node_type_ident, option};
+use crate::common::{Paths, node_type_ident, option};
+use crate::configure::configure;
 use crate::errors::{Errors, misplaced};
 use crate::options::Syntax;
+use crate::quiet::{generated, undeprecated};
 use crate::refusal::{Place, checked, require_node};
 use crate::tokens::tidy;
 
@@ -17,10 +19,17 @@ const SYNTAX: Syntax =
 
 pub fn node_group(options: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let Ok(mut group) = syn::parse2::<ItemEnum>(item.clone()) else {
+    let Ok(written) = syn::parse2::<ItemEnum>(item.clone()) else {
         let message = "`#[node_group]` goes on an enum whose variants name the members";
         return misplaced(&item, message);
     };
+    let paths = Paths::find();
+    let (public, has_members) = (&paths.public, !written.variants.is_empty());
+    let mut input = DeriveInput::from(written);
+    if let Err(question) = configure(&mut input, quote!(#public::node_group(#options))) {
+        return question;
+    }
+    let mut group: ItemEnum = parse_quote!(#input);
     let fields = shared_fields(options, &mut errors);
     if node_type_ident(&group.ident) == group.ident {
         let name = &group.ident;
@@ -34,7 +43,7 @@ pub fn node_group(options: TokenStream, item: TokenStream) -> TokenStream {
         group.ident =
             format_ident!("{}", text.strip_suffix("Node").unwrap_or(&text), span = name.span());
     }
-    if group.variants.is_empty() {
+    if !has_members {
         errors.at(&group.ident, "a group needs at least one member");
     }
     if !group.generics.params.is_empty() {
@@ -51,8 +60,11 @@ pub fn node_group(options: TokenStream, item: TokenStream) -> TokenStream {
     }
     let members: Vec<_> =
         group.variants.iter_mut().map(|variant| member(variant, &mut errors)).collect();
-    let expansion = expand(&group, &members, &fields, errors.count() == 0, &Paths::find());
-    quote!(#errors #expansion)
+    let expansion = expand(&group, &members, &fields, errors.count() == 0, &paths);
+    let expansion = undeprecated(&input, expansion, &paths);
+    // Members often share a prefix, which clippy takes amiss in an enum that the user wrote.
+    let group = generated(group);
+    quote!(#errors #group #expansion)
 }
 
 fn shared_fields(options: TokenStream, errors: &mut Errors) -> Vec<Field> {
@@ -100,17 +112,16 @@ fn expand(
     let names: Vec<_> = fields.iter().map(|field| &field.ident).collect();
     let types = fields.iter().map(|field| &field.ty);
     let members = group.variants.iter().zip(members).enumerate().map(|(index, (variant, ty))| {
-        let (cfgs, alias) = (cfgs(&variant.attrs), format_ident!("__Member{index}"));
+        let alias = format_ident!("__Member{index}");
         let checked = checked(ty, check_member(ty, fields, paths), paths);
-        (
-            quote!(#cfgs type #alias = #checked;),
-            (cfgs, &variant.ident, quote!(<#alias as #public::NodeType>)),
-        )
+        (quote!(type #alias = #checked;), (&variant.ident, quote!(<#alias as #public::NodeType>)))
     });
     let (aliases, members): (Vec<_>, Vec<_>) = members.unzip();
-    let kinds = members.iter().map(|(cfgs, _, member)| quote!(#cfgs #member::KINDS));
+    let kinds = members.iter().map(|(_, member)| quote!(#member::KINDS));
+    let readable = quote!(#private::Reach::Readable);
     let texts = fields.iter().map(field_name);
-    let texts = option(is_sound.then(|| quote!(&["kind", #(#texts),*])), paths);
+    let texts =
+        option(is_sound.then(|| quote!(&[("kind", #readable), #((#texts, #readable)),*])), paths);
     let clones: Vec<_> = fields
         .iter()
         .map(|Field { ident, ty, .. }| {
@@ -118,9 +129,8 @@ fn expand(
             quote_spanned!(span=> #ident: __member.#ident.clone())
         })
         .collect();
-    let views = members.iter().map(|(cfgs, variant, member)| {
+    let views = members.iter().map(|(variant, member)| {
         quote! {
-            #cfgs
             if #member::KINDS.contains(__class) {
                 let __member = #member::view(__node, __swapped)?;
                 return #private::Some(#private::View::Copied(Self {
@@ -130,16 +140,16 @@ fn expand(
             }
         }
     });
-    quote! {
-        #[allow(clippy::enum_variant_names)]
-        #group
+    let declaration = generated(quote! {
         #[doc = #doc]
-        #[allow(dead_code)]
         #vis struct #node {
             /// Which member matched.
             pub kind: #ident,
             #(#[doc = "The member's field of this name."] pub #names: #types,)*
         }
+    });
+    quote! {
+        #declaration
         const _: () = {
             #(#aliases)*
             #[automatically_derived]

@@ -8,6 +8,7 @@
 
 mod backend;
 mod common;
+mod configure;
 mod data;
 mod errors;
 mod group;
@@ -15,6 +16,7 @@ mod grouping;
 mod node;
 mod options;
 mod pattern;
+mod quiet;
 mod refusal;
 mod rule;
 mod target;
@@ -34,15 +36,19 @@ use grouping::explicit;
 /// |---|---|
 /// | `inputs(x, y)` | The edges that patterns match, in pattern order. In a variant it defaults to the fields that hold ids. |
 /// | `edges(state)` | Edges that patterns do not match. They count as uses and are lowered. |
+/// | `late(state)` | Such edges that may name the node itself or a later one, as a frame state does. |
+/// | `ordering(memory)` | Such edges that only order two nodes, as memory tokens do. They are no uses. |
 /// | `regions(body)` | Fields that hold nested regions. |
 /// | `data(count)` | Fields that are data although they have the id's type. |
 /// | `name = Plus` | The pattern name. The default is the type's name less a `Node` suffix. |
 /// | `commutative` | The two inputs may match in either order. |
+/// | `associative` | Nested nodes with equal data may match in any grouping. It needs two inputs, one result and no effect. |
 /// | `mirror = cond` | The two inputs may swap if this field, a `Mirror`, is mirrored. |
 /// | `mirror_with = f` | A `fn(&Cond) -> Option<Cond>` to use in place of `Mirror`. |
 /// | `shareable` | A match may cover the node although it has other users. |
 /// | `reads`, `writes` | The node's effect. Without either it is pure. |
 /// | `terminator` | It ends a block. Implies `writes` and `results = 0`. |
+/// | `phi` | Its edges, in order, are its incoming values. It has one result and no effect. |
 /// | `results = 2` | The number of results, or `many` if it varies. The default is 1. |
 /// | `in_place(x)` | It overwrites these inputs. Implies `writes`. |
 /// | `ignorable(x)` | It does not look at the contents of these inputs. |
@@ -157,4 +163,10 @@ pub fn match_rule(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_derive(Pattern, attributes(pattern))]
 pub fn derive_pattern(item: TokenStream) -> TokenStream {
     rule::derive_pattern(item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+#[doc(hidden)]
+#[proc_macro_derive(Generated, attributes(generated))]
+pub fn derive_generated(item: TokenStream) -> TokenStream {
+    quiet::derive(item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }

@@ -8,7 +8,6 @@ use syn::visit_mut::VisitMut;
 use syn::{Ident, Type, ext::IdentExt};
 
 use super::model::{Access, Class, Declaration, Field, Role};
-use super::validate::swap_span;
 use crate::common::{Paths, option};
 use crate::refusal::{Place, checked};
 use crate::tokens::tidy;
@@ -52,14 +51,16 @@ pub fn id_alias(declaration: &Declaration, paths: &Paths) -> Option<TokenStream>
 pub fn statics(index: usize, declaration: &Declaration, paths: &Paths) -> TokenStream {
     let Paths { public, private } = paths;
     let class = &declaration.classes[index];
-    let Class { cfgs, inputs, shareable, terminator, .. } = class;
+    let Class { phi, inputs, shareable, terminator, .. } = class;
     let (shape_ident, class_ident) = (shape_ident(index), class_ident(index));
     let name = class.name.unraw().to_string();
     let edges = class.edges.iter().enumerate().map(|(slot, &field)| {
         let field = &class.fields[field];
         let (name, edges) = (field.name(), edges_of(field, paths));
         let access = variant_of(field.access);
-        quote!(#public::Field::edge(#name, #edges::KIND, #public::Access::#access, #slot))
+        let timing = field.timing.map(|timing| format_ident!("{}", timing.name())).into_iter();
+        let holes = (!declaration.is_one_id(field)).then(|| quote!(.with_holes(#edges::HAS_HOLES)));
+        quote!(#public::Field::edge(#name, #edges::KIND, #public::Access::#access, #slot) #(.#timing())* #holes)
     });
     let fields = class.fields.iter().map(|field| {
         let name = field.name();
@@ -73,9 +74,9 @@ pub fn statics(index: usize, declaration: &Declaration, paths: &Paths) -> TokenS
     let (results, view_of) = (option(class.results, paths), option(class.view_of, paths));
     let (commutative, mirror) = (class.commutative.is_some(), class.mirror.is_some());
     let in_place = class.fields.iter().any(|field| field.access == Access::InPlace);
+    let associative = class.associative.is_some();
     let checks = checks(index, declaration, paths);
     quote! {
-        #cfgs
         const #shape_ident: #private::Shape = {
             const __EDGES: &[#public::Field] = &[#(#edges),*];
             #private::Shape {
@@ -94,25 +95,23 @@ pub fn statics(index: usize, declaration: &Declaration, paths: &Paths) -> TokenS
                     shareable: #shareable,
                     terminator: #terminator,
                     in_place: #in_place,
+                    phi: #phi,
+                    associative: #associative,
+                    has_special_edges: #phi | #public::Field::any_is_special(__EDGES),
                 },
             }
         };
-        #cfgs
         static #class_ident: #public::NodeClass = #public::NodeClass::new(#shape_ident);
-        #(#cfgs #checks)*
+        #(#checks)*
     }
 }
 
 /// The function that each `Shape::family` of a declaration points to.
 pub fn family(declaration: &Declaration, Paths { public, .. }: &Paths) -> TokenStream {
-    let members = declaration.classes.iter().enumerate().map(|(index, class)| {
-        let (cfgs, class) = (&class.cfgs, class_ident(index));
-        quote!(#cfgs &#class)
-    });
+    let members = (0..declaration.classes.len()).map(class_ident);
     quote! {
-        #[allow(dead_code)]
         fn __family() -> &'static [&'static #public::NodeClass] {
-            static __MEMBERS: &[&#public::NodeClass] = &[#(#members),*];
+            static __MEMBERS: &[&#public::NodeClass] = &[#(&#members),*];
             __MEMBERS
         }
     }
@@ -142,8 +141,11 @@ fn checks(index: usize, declaration: &Declaration, paths: &Paths) -> Vec<TokenSt
         quote!(const #strays: &[(&#private::str, #private::bool)] = { use #private::NoIds as _; &[#(#probes),*] };),
         quote!(const _: () = { #(#refusals)* };),
     ];
-    checks.extend(swap_span(class).map(|span| {
-        let message = "only two single inputs can swap, but one of these is a list or optional";
+    let swap = class.commutative.or(class.mirror.as_ref().map(|_| class.name.span()));
+    checks.extend(swap.or(class.associative).map(|span| {
+        let verb = if swap.is_some() { "swap" } else { "be regrouped" };
+        let message =
+            format!("only two single inputs can {verb}, but one of these is a list or optional");
         quote_spanned! {span=>
             const _: () = match (#shape.edges[0].kind(), #shape.edges[1].kind()) {
                 (#public::FieldKind::Input, #public::FieldKind::Input) => {}

@@ -2,8 +2,12 @@
 
 mod class;
 mod expand;
+mod field_table;
+mod flags;
+mod host;
 mod model;
 mod options;
+mod queries;
 mod reflect;
 mod transparent;
 mod validate;
@@ -14,6 +18,7 @@ use quote::quote;
 use syn::{Data, DeriveInput};
 
 use crate::common::Paths;
+use crate::configure::configure;
 use crate::errors::{Errors, misplaced};
 pub use model::{element, member_name};
 use options::Options;
@@ -24,6 +29,10 @@ pub fn matchable_node(options: TokenStream, item: TokenStream) -> TokenStream {
         return misplaced(&item, "`#[matchable_node]` goes on a struct or an enum");
     };
     let paths = Paths::find();
+    let public = &paths.public;
+    if let Err(question) = configure(&mut input, quote!(#public::matchable_node(#options))) {
+        return question;
+    }
     let options = Options::parse(options, &mut errors);
     let expansion = match (&input.data, options.transparent) {
         (Data::Union(union), _) => {

@@ -21,7 +21,6 @@ pub struct Declaration {
 pub struct Class {
     pub name: Ident,
     pub variant: Option<Ident>,
-    pub cfgs: TokenStream,
     pub fields: Vec<Field>,
     /// Indices into `fields`, by slot.
     pub edges: Vec<usize>,
@@ -31,6 +30,8 @@ pub struct Class {
     pub results: Option<usize>,
     pub view_of: Option<usize>,
     pub commutative: Option<Span>,
+    pub associative: Option<Span>,
+    pub phi: bool,
     pub mirror: Option<Mirror>,
     pub shareable: bool,
     pub terminator: bool,
@@ -48,6 +49,24 @@ pub struct Field {
     pub syntax: syn::Field,
     pub role: Role,
     pub access: Access,
+    pub timing: Option<Timing>,
+}
+
+/// How an edge differs from a plain use of an earlier value.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Timing {
+    Late,
+    Ordering,
+}
+
+impl Timing {
+    /// The name of the option, and of the method of the runtime's `Field`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Late => "late",
+            Self::Ordering => "ordering",
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -74,6 +93,13 @@ pub enum Effect {
     Pure,
     Reads,
     Writes,
+}
+
+impl Declaration {
+    /// Whether the field is spelt as exactly one id.
+    pub fn is_one_id(&self, field: &Field) -> bool {
+        self.id.as_ref().is_some_and(|id| same_type(id, &field.syntax.ty))
+    }
 }
 
 impl Class {

@@ -27,14 +27,13 @@ fn schema_ident(index: usize) -> Ident {
 fn schema(owner: &Ident, index: usize, class: &Class, paths: &Paths) -> TokenStream {
     let Paths { public, private } = paths;
     let support = quote!(#public::reflect::__private);
-    let (cfgs, schema, class_static) = (&class.cfgs, schema_ident(index), class_ident(index));
+    let (schema, class_static) = (schema_ident(index), class_ident(index));
     let names = [owner].into_iter().chain(&class.variant);
     let path: String = names.flat_map(|name| ["::".to_owned(), name.unraw().to_string()]).collect();
     let variant = class.variant.iter();
     let types = class.fields.iter().map(|field| &field.syntax.ty);
     let members = class.fields.iter().map(|field| &field.member);
     quote! {
-        #cfgs
         static #schema: #public::reflect::Schema = {
             use #support::Lacks as _;
             // Uses the import even in a node without fields.
@@ -49,7 +48,6 @@ fn schema(owner: &Ident, index: usize, class: &Class, paths: &Paths) -> TokenStr
                 },
             )
         };
-        #cfgs
         #private::inventory::submit!(#support::Linked(&#schema));
     }
 }
@@ -58,9 +56,8 @@ fn reflect_impl(owner: &Ident, declaration: &Declaration, paths: &Paths) -> Toke
     let Paths { public, private } = paths;
     let dispatch = |arm: &dyn Fn(usize, &Class) -> TokenStream| {
         let arms = declaration.classes.iter().enumerate().map(|(index, class)| {
-            let (cfgs, pattern, body) =
-                (&class.cfgs, class.pattern(&quote!(Self)), arm(index, class));
-            quote!(#cfgs #pattern => { #body })
+            let (pattern, body) = (class.pattern(&quote!(Self)), arm(index, class));
+            quote!(#pattern => { #body })
         });
         quote!(match self { #(#arms)* })
     };

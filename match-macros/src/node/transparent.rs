@@ -6,8 +6,9 @@ use syn::{Data, DeriveInput};
 
 use super::options::Options;
 use super::validate::refuse_variant_options;
-use crate::common::{Paths, cfgs};
+use crate::common::Paths;
 use crate::errors::Errors;
+use crate::quiet::{generated_generics, undeprecated};
 
 pub fn expand(
     input: &DeriveInput,
@@ -31,9 +32,9 @@ pub fn expand(
     }
     let forward = |method: TokenStream, arguments: TokenStream| {
         let arms = data.variants.iter().map(|variant| {
-            let (cfgs, name, member) = (cfgs(&variant.attrs), &variant.ident, variant.fields.members());
+            let (name, member) = (&variant.ident, variant.fields.members());
             let ty = variant.fields.iter().map(|field| &field.ty);
-            quote!(#cfgs Self::#name { #(#member)*: ref __node } => <#(#ty)* as #public::Node<#id>>::#method(__node, #arguments),)
+            quote!(Self::#name { #(#member)*: ref __node } => <#(#ty)* as #public::Node<#id>>::#method(__node, #arguments),)
         });
         quote!(match *self { #(#arms)* })
     };
@@ -44,16 +45,17 @@ pub fn expand(
     let as_any = forward(quote!(as_any), quote!());
     let lend = forward(quote!(lend), quote!());
     let copy_to = forward(quote!(copy_to), quote!(__slot));
-    let (ident, (parameters, arguments, bounds)) = (&input.ident, input.generics.split_for_impl());
-    quote! {
-        #input
+    let read = forward(quote!(__read), quote!(__reader, __slot));
+    let generics = generated_generics(input.generics.clone());
+    let (ident, (parameters, arguments, bounds)) = (&input.ident, generics.split_for_impl());
+    let implementation = quote! {
         #[automatically_derived]
         impl #parameters #public::Node<#id> for #ident #arguments #bounds {
-            #[inline]
+            #[inline(always)]
             fn class(&self) -> &'static #public::NodeClass { #class }
             #[inline]
             fn edge(&self, __slot: #private::usize, __index: #private::usize) -> #private::Option<#id> { #edge }
-            #[inline]
+            #[inline(always)]
             fn for_each_edge(&self, __visit: &mut dyn #private::FnMut(#private::usize, #id)) { #for_each_edge }
             #[inline]
             fn has_mirror(&self) -> #private::bool { #has_mirror }
@@ -63,6 +65,10 @@ pub fn expand(
             fn lend<'__node>(&self) -> #private::Option<&'__node dyn #private::Any> where Self: '__node { #lend }
             #[inline]
             fn copy_to(&self, __slot: &mut dyn #private::Any) { #copy_to }
+            #[inline(always)]
+            fn __read(&self, __reader: &dyn #private::Any, __slot: &mut dyn #private::Any) -> #private::bool { #read }
         }
-    }
+    };
+    let implementation = undeprecated(input, implementation, paths);
+    quote!(#input #implementation)
 }

@@ -1,15 +1,14 @@
 //! Checks a declaration's options against its fields.
 
-use proc_macro2::{Span, TokenTree};
+use proc_macro2::Span;
 use quote::{ToTokens, format_ident};
-use syn::{Attribute, Data, DeriveInput, Fields, Ident, Member, Type, ext::IdentExt, parse_quote};
+use syn::{Attribute, Data, DeriveInput, Fields, Ident, Type, ext::IdentExt, parse_quote};
 
-use super::model::{
-    Access, Class, Declaration, Effect, Field, Mirror, Role, element, innermost, member_name,
-    same_type,
-};
+use super::field_table::FieldTable;
+use super::flags::{check_binary, check_flags, effect};
+use super::model::{Access, Class, Declaration, Role, Timing, element, innermost, same_type};
 use super::options::Options;
-use crate::common::{cfgs, listed, nearest, node_type_ident};
+use crate::common::node_type_ident;
 use crate::errors::Errors;
 use crate::tokens::{mentions, without_self};
 
@@ -44,7 +43,6 @@ pub fn declaration(input: &mut DeriveInput, options: Options, errors: &mut Error
                 let fields = spell_out_self(&variant.fields, &owner);
                 let mut class = class(name, &fields, &own, declared_id.as_ref(), errors);
                 class.variant = Some(variant.ident.clone());
-                class.cfgs = cfgs(&variant.attrs);
                 check_unique(&mut class, &classes, errors);
                 classes.push(class);
             }
@@ -84,7 +82,7 @@ fn mentions_self(ty: &Type) -> bool {
 
 /// Renames a class that has the name of an earlier one, so that its types do not clash too.
 fn check_unique(class: &mut Class, earlier: &[Class], errors: &mut Errors) {
-    let key = |class: &Class| (node_type_ident(&class.name), class.cfgs.to_string());
+    let key = |class: &Class| node_type_ident(&class.name);
     if earlier.iter().any(|other| key(other) == key(class)) {
         let name = &class.name;
         errors
@@ -124,39 +122,18 @@ fn without_node_suffix(ident: &Ident) -> Ident {
 }
 
 fn take_variant_options(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> Options {
-    let mut take = |is_taken: fn(&Attribute) -> bool| -> Vec<Attribute> {
-        let taken;
-        (taken, *attributes) = attributes.drain(..).partition(is_taken);
-        taken
-    };
-    for attribute in take(is_conditional_node) {
-        let message = "a variant's options cannot depend on `cfg_attr`: declare the variant twice, \
-                       each under its own `#[cfg(...)]`";
-        errors.at(attribute, message);
-    }
     let mut tokens = Vec::new();
-    for attribute in take(|attribute| attribute.path().is_ident("node")) {
-        tokens.extend(errors.keep(attribute.meta.require_list()).map(|list| list.tokens.clone()));
+    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("node")) {
+        let list = errors.keep(attribute.meta.require_list());
+        tokens.extend(list.map(|list| list.tokens.clone()));
     }
+    attributes.retain(|attribute| !attribute.path().is_ident("node"));
     let options = Options::parse(quote::quote!(#(#tokens),*), errors);
     for name in options.given.iter().filter(|name| is_type_option(name)) {
         errors
             .at(name, format!("`{name}` describes the whole enum: put it in `#[matchable_node]`"));
     }
     options
-}
-
-/// Whether it is `#[cfg_attr(..., node(...))]`, which rustc resolves only after this macro.
-fn is_conditional_node(attribute: &Attribute) -> bool {
-    let Ok(list) = attribute.meta.require_list() else { return false };
-    let trees: Vec<_> = list.tokens.clone().into_iter().collect();
-    let is_node = |pair: &[_]| match pair {
-        [TokenTree::Punct(comma), TokenTree::Ident(name)] => {
-            comma.as_char() == ',' && name == "node"
-        }
-        _ => false,
-    };
-    list.path.is_ident("cfg_attr") && trees.windows(2).any(is_node)
 }
 
 /// Where `inputs(...)` is left out, the fields that hold `infer_inputs_of` are the inputs.
@@ -170,13 +147,15 @@ fn class(
     let before = errors.count();
     let mut fields = FieldTable::new(&name, syntax, errors);
     let declared_inputs = options.inputs.as_ref().map(|inputs| fields.claim(&inputs.0));
-    let unmatched = fields.claim(&options.edges.0);
+    let mut unmatched = fields.claim(&options.edges.0);
     for index in fields.claim(&options.regions.0) {
         fields.fields[index].role = Role::Region;
     }
     for index in fields.claim(&options.data.0) {
         fields.fields[index].role = Role::Data { declared: true };
     }
+    fields.set_timing(&options.late.0, Timing::Late, &mut unmatched);
+    fields.set_timing(&options.ordering.0, Timing::Ordering, &mut unmatched);
     let mut edges = declared_inputs.unwrap_or_else(|| fields.unclaimed_ids(infer_inputs_of));
     let inputs = edges.len();
     edges.extend(unmatched);
@@ -186,7 +165,8 @@ fn class(
     let inputs_are_known = !options.incomplete && fields.errors.count() == before;
     fields.set_access(&options.in_place.0, Access::InPlace);
     fields.set_access(&options.ignorable.0, Access::Ignorable);
-    let view_of = options.view_of.as_ref().and_then(|member| Some(fields.edge(member)?.1));
+    let view_of =
+        options.view_of.as_ref().and_then(|member| Some(fields.plain_edge(member, "view_of")?.1));
     let mirror = fields.mirror(options);
     let fields = fields.fields;
 
@@ -203,15 +183,15 @@ fn class(
     };
     let not_single = edges[..inputs].iter().find(|index| !is_single(index));
     let can_swap = inputs == 2 && not_single.is_none();
-    if inputs_are_known {
-        check_swap(&name, options, inputs, not_single.map(|&index| &fields[index]), errors);
-    }
+    let before = errors.count();
     check_flags(options, errors);
+    if inputs_are_known && !(options.phi && errors.count() > before) {
+        check_binary(&name, options, inputs, not_single.map(|&index| &fields[index]), errors);
+    }
     let terminator = options.terminator;
     Class {
         name,
         variant: None,
-        cfgs: Default::default(),
         fields,
         edges,
         inputs,
@@ -219,165 +199,10 @@ fn class(
         results: options.results.map_or(Some(usize::from(!terminator)), |results| results.0),
         view_of,
         commutative: (options.commutative && can_swap).then(|| options.span("commutative")),
+        associative: (options.associative && can_swap).then(|| options.span("associative")),
+        phi: options.phi,
         mirror: mirror.filter(|_| can_swap),
         shareable: options.shareable,
         terminator,
     }
-}
-
-fn effect(options: &Options) -> Effect {
-    let in_place = !options.in_place.0.is_empty();
-    if options.writes || options.terminator || in_place {
-        Effect::Writes
-    } else if options.reads {
-        Effect::Reads
-    } else {
-        Effect::Pure
-    }
-}
-
-fn given<'a>(options: &'a Options, name: &str) -> Option<&'a Ident> {
-    options.given.iter().find(|option| *option == name)
-}
-
-fn check_swap(
-    name: &Ident,
-    options: &Options,
-    inputs: usize,
-    not_single: Option<&Field>,
-    errors: &mut Errors,
-) {
-    let Some(option) = given(options, "commutative").or(given(options, "mirror")) else { return };
-    if inputs != 2 {
-        errors
-            .at(option, format!("`{option}` needs exactly two inputs, but `{name}` has {inputs}"));
-    } else if let Some(field) = not_single.map(Field::name) {
-        errors.at(
-            option,
-            format!("`{option}` swaps two single inputs, but `{field}` is a list or optional"),
-        );
-    }
-}
-
-fn check_flags(options: &Options, errors: &mut Errors) {
-    const SHARED: &str = "a shared node may be computed more than once, so it must be pure";
-    const WRITES: &str = "a node that writes may read as well, so drop `reads`";
-    let conflicts = [
-        ("reads", "writes", WRITES),
-        ("reads", "terminator", WRITES),
-        ("reads", "in_place", WRITES),
-        ("shareable", "reads", SHARED),
-        ("shareable", "writes", SHARED),
-        ("shareable", "terminator", SHARED),
-        ("shareable", "in_place", SHARED),
-        ("commutative", "mirror", "a symmetric condition is its own mirror, so drop `commutative`"),
-    ];
-    let conflict = conflicts.iter().find_map(|(first, second, reason)| {
-        given(options, second)?;
-        Some((given(options, first)?, format!("`{first}` contradicts `{second}`: {reason}")))
-    });
-    if let Some((option, message)) = conflict {
-        errors.at(option, message);
-    }
-    if let (Some(option), None) = (given(options, "mirror_with"), &options.mirror) {
-        errors.at(option, "`mirror_with` needs `mirror = ...` to name the condition's field");
-    }
-}
-
-struct FieldTable<'a> {
-    owner: String,
-    fields: Vec<Field>,
-    claimed: Vec<bool>,
-    errors: &'a mut Errors,
-}
-
-impl<'a> FieldTable<'a> {
-    fn new(owner: &Ident, syntax: &Fields, errors: &'a mut Errors) -> Self {
-        let mut fields = Vec::new();
-        for (field, member) in syntax.iter().zip(syntax.members()) {
-            let cfgs = cfgs(&field.attrs);
-            if !cfgs.is_empty() {
-                errors.at(cfgs, "a node's fields cannot depend on `cfg`: declare the node twice");
-            }
-            let role = Role::Data { declared: false };
-            fields.push(Field {
-                index: fields.len(),
-                member,
-                syntax: field.clone(),
-                role,
-                access: Access::ReadOnly,
-            });
-        }
-        Self { owner: owner.to_string(), claimed: vec![false; fields.len()], fields, errors }
-    }
-
-    fn find(&mut self, member: &Member) -> Option<usize> {
-        let name = member_name(member);
-        let names: Vec<String> = self.fields.iter().map(Field::name).collect();
-        let found = names.iter().position(|other| *other == name);
-        if found.is_none() {
-            let help = match nearest(&name, names.iter().map(String::as_str)) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => format!("its fields are {}", listed(&names)),
-            };
-            self.errors.at(member, format!("`{}` has no field `{name}`; {help}", self.owner));
-        }
-        found
-    }
-
-    fn claim(&mut self, members: &[Member]) -> Vec<usize> {
-        let mut indices = Vec::new();
-        for member in members {
-            let Some(index) = self.find(member) else { continue };
-            if std::mem::replace(&mut self.claimed[index], true) {
-                let name = member_name(member);
-                self.errors.at(member, format!("`{name}` is listed twice: a field has one role"));
-            } else {
-                indices.push(index);
-            }
-        }
-        indices
-    }
-
-    fn unclaimed_ids(&self, id: Option<&Type>) -> Vec<usize> {
-        let holds_id =
-            |field: &Field| id.is_some_and(|id| same_type(innermost(&field.syntax.ty), id));
-        (0..self.fields.len()).filter(|&i| !self.claimed[i] && holds_id(&self.fields[i])).collect()
-    }
-
-    /// The index and slot of a field that must hold edges.
-    fn edge(&mut self, member: &Member) -> Option<(usize, usize)> {
-        let index = self.find(member)?;
-        let Role::Edge { slot } = self.fields[index].role else {
-            let name = member_name(member);
-            self.errors.at(member, format!("`{name}` is not an edge: list it in `inputs(...)`"));
-            return None;
-        };
-        Some((index, slot))
-    }
-
-    fn set_access(&mut self, members: &[Member], access: Access) {
-        for member in members {
-            let Some((index, _)) = self.edge(member) else { continue };
-            if std::mem::replace(&mut self.fields[index].access, access) != Access::ReadOnly {
-                let name = member_name(member);
-                self.errors.at(member, format!("`{name}` is listed twice: an edge has one access"));
-            }
-        }
-    }
-
-    fn mirror(&mut self, options: &Options) -> Option<Mirror> {
-        let member = options.mirror.as_ref()?;
-        let field = self.find(member)?;
-        if !matches!(self.fields[field].role, Role::Data { .. }) {
-            self.errors.at(member, "`mirror` names the data field that holds the condition");
-            return None;
-        }
-        Some(Mirror { field, with: options.mirror_with.clone() })
-    }
-}
-
-/// The span of an option that swaps the two inputs.
-pub fn swap_span(class: &Class) -> Option<Span> {
-    class.commutative.or(class.mirror.as_ref().map(|_| class.name.span()))
 }

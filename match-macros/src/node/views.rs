@@ -1,13 +1,15 @@
 //! Generates the types that rules see: `AddNode` for the pattern name `Add`.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Ident, Member, Type};
 
 use super::class::{class_ident, shape_ident, strays_ident};
+use super::host::Host;
 use super::model::{Class, Declaration, Field, Role, borrows, element};
 use crate::common::{Paths, node_type_ident, option};
+use crate::quiet::generated;
 
 /// Whether rules borrow the node from the graph, rather than get a copy.
 pub fn is_lent(input: &DeriveInput, declaration: &Declaration) -> bool {
@@ -20,7 +22,7 @@ pub fn node_type(input: &DeriveInput, class: &Class) -> TokenStream {
     let ident = node_type_ident(&class.name);
     let doc = format!("The node type that patterns call `{}`.", class.name);
     if class.variant.is_none() {
-        let alias = quote!(#[doc = #doc] #[allow(dead_code)] #vis type #ident = #owner;);
+        let alias = generated(quote!(#[doc = #doc] #vis type #ident = #owner;));
         return if ident == *owner { quote!() } else { alias };
     }
     let fields = class.fields.iter().filter_map(|field| {
@@ -36,9 +38,8 @@ pub fn node_type(input: &DeriveInput, class: &Class) -> TokenStream {
         Some(Member::Unnamed(_)) => quote!((#(#fields),*);),
         _ => quote!({ #(#fields),* }),
     };
-    let cfgs = &class.cfgs;
     let debug = derives_debug(input).then(|| quote!(#[derive(::core::fmt::Debug)]));
-    quote!(#cfgs #[doc = #doc] #debug #[allow(dead_code)] #vis struct #ident #body)
+    generated(quote!(#[doc = #doc] #debug #vis struct #ident #body))
 }
 
 fn derives_debug(input: &DeriveInput) -> bool {
@@ -81,12 +82,28 @@ fn cloned_fields<'a>(
     })
 }
 
-pub fn copy_to(input: &DeriveInput, class: &Class, paths: &Paths) -> TokenStream {
-    let (private, ty, fields) =
-        (&paths.private, type_ident(input, class), cloned_fields(class, paths));
+pub fn reader_ident(index: usize) -> Ident {
+    format_ident!("__read_{index}")
+}
+
+/// The function that copies a node of this class into a slot, and leaves any other node alone.
+fn reader(
+    input: &DeriveInput,
+    host: &Host,
+    index: usize,
+    class: &Class,
+    paths: &Paths,
+) -> TokenStream {
+    let (private, name, ty) = (&paths.private, reader_ident(index), type_ident(input, class));
+    let (pattern, fields) = (class.pattern(&host.owner), cloned_fields(class, paths));
+    let (parameters, _, bounds) = host.generics.split_for_impl();
+    let (host, projection) = (&host.ty, &host.projection);
     quote! {
-        if let #private::Some(__slot) = __slot.downcast_mut::<#private::Option<#ty>>() {
-            *__slot = #private::Some(#ty { #(#fields),* });
+        #[inline(always)]
+        fn #name #parameters(__node: &#host, __slot: &mut dyn #private::Any) #bounds {
+            if let (#pattern, #private::Some(__slot)) = (__node #projection, __slot.downcast_mut::<#private::Option<#ty>>()) {
+                *__slot = #private::Some(#ty { #(#fields),* });
+            }
         }
     }
 }
@@ -124,6 +141,7 @@ fn apply_mirror(class: &Class, paths: &Paths) -> Option<TokenStream> {
 
 pub fn node_type_impl(
     input: &DeriveInput,
+    host: &Host,
     index: usize,
     declaration: &Declaration,
     paths: &Paths,
@@ -148,10 +166,28 @@ pub fn node_type_impl(
             };
             (copy, view)
         }
-        (false, _) => (copy, quote!(let __node = #private::copied(__node)?; #finish)),
+        (false, _) => {
+            let reader = reader_ident(index);
+            let reader = host
+                .open
+                .as_ref()
+                .map_or(quote!(()), |open| quote!((#reader as fn(&#open, &mut dyn #private::Any))));
+            (copy, quote!(let __node = #private::copied(__node, const { &#reader })?; #finish))
+        }
     };
-    let (cfgs, ty) = (&class.cfgs, type_ident(input, class));
-    let names = class.fields.iter().filter(|field| is_copied(class, field)).map(Field::name);
+    let reader = (!is_lent(input, declaration)).then(|| reader(input, host, index, class, paths));
+    let ty = type_ident(input, class);
+    let names = class.fields.iter().map(|field| {
+        let reach = match field.role {
+            _ if is_copied(class, field) => quote!(Readable),
+            Role::Region => quote!(Region),
+            Role::Edge { .. } => quote!(EdgeList),
+            Role::Data { .. } => quote!(Borrowed),
+        };
+        let name = field.name();
+        quote!((#name, #private::Reach::#reach))
+    });
+    let left_out = left_out(&ty, class, paths);
     let (shape, class, strays) = (shape_ident(index), class_ident(index), strays_ident(index));
     // A wrong declaration has no kinds, so that no pattern is checked against it.
     let none = quote!(#private::Kinds::Any(&[]));
@@ -162,7 +198,26 @@ pub fn node_type_impl(
     };
     let fields = option(Some(quote!(&[#(#names),*])), paths);
     let implementation = implement(&ty, [reference, kinds, fields, view], paths);
-    quote!(#cfgs #implementation)
+    quote!(#reader #implementation #left_out)
+}
+
+/// Puts a marker behind each field that the copy lacks, or rustc would deny that the node has it.
+fn left_out(ty: &Ident, class: &Class, Paths { private, .. }: &Paths) -> Option<TokenStream> {
+    let fields = class.fields.iter().filter(|field| !is_copied(class, field));
+    let names: Vec<_> = fields.filter_map(|field| field.syntax.ident.as_ref()).collect();
+    let marker = quote!(#private::NotCopiedSoReadItFromTheGraph);
+    (!names.is_empty()).then(|| {
+        generated(quote! {
+            const _: () = {
+                pub struct LeftOut { #(pub #names: #marker),* }
+                #[doc(hidden)]
+                impl #private::Deref for #ty {
+                    type Target = LeftOut;
+                    fn deref(&self) -> &LeftOut { &LeftOut { #(#names: #marker),* } }
+                }
+            };
+        })
+    })
 }
 
 /// A type that cannot be a node, made to pass for one in patterns.

@@ -52,17 +52,39 @@ pub struct Field {
     kind: FieldKind,
     access: Access,
     slot: Option<usize>,
+    is_late: bool,
+    is_ordering: bool,
+    has_holes: bool,
 }
 
 impl Field {
     #[doc(hidden)]
     pub const fn edge(name: &'static str, kind: FieldKind, access: Access, slot: usize) -> Self {
-        Self { name, kind, access, slot: Some(slot) }
+        Self { access, slot: Some(slot), ..Self::other(name, kind) }
     }
 
     #[doc(hidden)]
     pub const fn other(name: &'static str, kind: FieldKind) -> Self {
-        Self { name, kind, access: Access::ReadOnly, slot: None }
+        let (access, slot) = (Access::ReadOnly, None);
+        Self { name, kind, access, slot, is_late: false, is_ordering: false, has_holes: false }
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn late(self) -> Self {
+        Self { is_late: true, ..self }
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn ordering(self) -> Self {
+        Self { is_ordering: true, ..self }
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn with_holes(self, has_holes: bool) -> Self {
+        Self { has_holes, ..self }
     }
 
     /// The field's name, or its number in a tuple.
@@ -85,6 +107,32 @@ impl Field {
         self.slot
     }
 
+    /// Whether its edges may name the node itself, or a later one.
+    pub const fn is_late(&self) -> bool {
+        self.is_late
+    }
+
+    /// Whether its edges only order nodes, and use no value.
+    pub const fn is_ordering(&self) -> bool {
+        self.is_ordering
+    }
+
+    /// Whether it is a list of optional ids, in which an absent one keeps its place.
+    pub const fn has_holes(&self) -> bool {
+        self.has_holes
+    }
+
+    #[doc(hidden)]
+    pub const fn any_is_special(mut fields: &[Self]) -> bool {
+        while let [field, rest @ ..] = fields {
+            if field.is_late || field.is_ordering || field.has_holes {
+                return true;
+            }
+            fields = rest;
+        }
+        false
+    }
+
     pub(crate) const fn is_list(&self) -> bool {
         !matches!(self.kind, FieldKind::Input)
     }
@@ -100,6 +148,10 @@ pub struct Flags {
     pub terminator: bool,
     /// Whether a field is written in place.
     pub in_place: bool,
+    pub phi: bool,
+    pub associative: bool,
+    /// Whether it is a phi, or has a late or an ordering field or a list with holes.
+    pub has_special_edges: bool,
 }
 
 /// The part of a class that const evaluation may read, to check patterns at compile time.
@@ -190,6 +242,18 @@ impl NodeClass {
     #[inline]
     pub fn is_commutative(&self) -> bool {
         self.shape.flags.commutative
+    }
+
+    /// Whether nested nodes of this class, with equal data, may be grouped in any way.
+    #[inline]
+    pub fn is_associative(&self) -> bool {
+        self.shape.flags.associative
+    }
+
+    /// Whether it is a phi, whose edges are its incoming values, in order.
+    #[inline]
+    pub fn is_phi(&self) -> bool {
+        self.shape.flags.phi
     }
 
     /// Whether the two inputs may swap when a condition is mirrored.

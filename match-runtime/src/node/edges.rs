@@ -14,11 +14,21 @@ use super::FieldKind;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a node id",
     label = "expected `{Id}`, or an `Option` or a list of them",
-    note = "if this field is data, take it out of `inputs(...)`"
+    note = "if this field is data, take it out of `inputs(...)`, or whichever option lists it"
 )]
 pub trait Edges<Id, Marker = ()> {
     /// How patterns see the field: `InputList`, `OptionalInput`, or `Input` for exactly one id.
     const KIND: FieldKind = FieldKind::InputList;
+
+    /// Whether it is a list of optional ids. The other methods skip the absent ones.
+    #[doc(hidden)]
+    const HAS_HOLES: bool = false;
+
+    /// Calls `visit` for each place of the list, with whether it holds an id.
+    #[doc(hidden)]
+    fn for_each_place(&self, visit: &mut dyn FnMut(bool)) {
+        self.for_each(&mut |_| visit(true));
+    }
 
     /// Calls `visit` with each id, in order.
     fn for_each(&self, visit: &mut dyn FnMut(Id));
@@ -52,7 +62,7 @@ pub struct Within<Marker>(PhantomData<Marker>);
 impl<Id: Copy> Edges<Id, Single> for Id {
     const KIND: FieldKind = FieldKind::Input;
 
-    #[inline]
+    #[inline(always)]
     fn for_each(&self, visit: &mut dyn FnMut(Id)) {
         visit(*self);
     }
@@ -74,12 +84,21 @@ macro_rules! list_edges {
         #[diagnostic::do_not_recommend]
         impl<Id, M, T: Edges<Id, M>, $($generics)*> Edges<Id, $marker> for $list {
             const KIND: FieldKind = $kind;
+            const HAS_HOLES: bool = T::HAS_HOLES || matches!(T::KIND, FieldKind::OptionalInput);
 
-            #[inline]
+            fn for_each_place(&self, visit: &mut dyn FnMut(bool)) {
+                let $this = self;
+                let items: &[T] = $items;
+                items.iter().for_each(|item| places(item, visit));
+            }
+
+            #[inline(always)]
             fn for_each(&self, visit: &mut dyn FnMut(Id)) {
                 let $this = self;
                 let items: &[T] = $items;
-                items.iter().for_each(|item| item.for_each(visit));
+                for item in items {
+                    item.for_each(visit);
+                }
             }
 
             #[inline]
@@ -102,6 +121,14 @@ list_edges!([] Within<M>, Option<T>, optional(T::KIND), |list| list.as_slice(), 
 list_edges!([const N: usize] Within<M>, [T; N], FieldKind::InputList, |list| list, list);
 list_edges!([] Within<M>, &[T], FieldKind::InputList, |_list| _list, &mut []);
 list_edges!([L: DerefMut<Target = [T]>] Owned<T, M>, L, FieldKind::InputList, |list| list, list);
+
+/// Visits the places that `item` takes in a list.
+pub fn places<Id, M, T: Edges<Id, M>>(item: &T, visit: &mut dyn FnMut(bool)) {
+    match T::KIND {
+        FieldKind::OptionalInput => visit(item.get(0).is_some()),
+        _ => item.for_each_place(visit),
+    }
+}
 
 const fn optional(inner: FieldKind) -> FieldKind {
     match inner {

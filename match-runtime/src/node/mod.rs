@@ -2,6 +2,8 @@
 
 mod class;
 mod edges;
+mod holes;
+mod key;
 mod tag;
 mod view;
 
@@ -10,8 +12,10 @@ use std::fmt::Debug;
 
 pub use class::{Access, Effect, Field, FieldKind, Flags, NodeClass, Shape};
 pub use edges::Edges;
+pub use holes::{HoleQuery, holes};
+pub use key::{DataKey, DataQuery, same_data, ways};
 pub use tag::Tag;
-pub use view::{Kinds, NodeType, View, copied, lent};
+pub use view::{Kinds, NodeType, NotCopiedSoReadItFromTheGraph, View, copied, lent};
 
 /// Marks the type that names nodes, so that a field of this type is never taken for data.
 ///
@@ -72,11 +76,21 @@ pub trait Node<Id> {
     }
 
     /// Copies an enum variant into `slot`, if that is an `Option` of the variant's node type.
+    ///
+    /// The runtime also passes questions of its own in `slot`, so a wrapper always forwards it.
     fn copy_to(&self, _slot: &mut dyn Any) {}
+
+    /// A shortcut for `copy_to` whose size does not grow with the enum: calls `reader`, if that is a
+    /// `fn(&Self, &mut dyn Any)`. `false` means that `copy_to` must be asked.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn __read(&self, _reader: &dyn Any, _slot: &mut dyn Any) -> bool {
+        false
+    }
 }
 
 impl<Id, N: Node<Id> + ?Sized> Node<Id> for &N {
-    #[inline]
+    #[inline(always)]
     fn class(&self) -> &'static NodeClass {
         N::class(self)
     }
@@ -86,7 +100,7 @@ impl<Id, N: Node<Id> + ?Sized> Node<Id> for &N {
         N::edge(self, slot, index)
     }
 
-    #[inline]
+    #[inline(always)]
     fn for_each_edge(&self, visit: &mut dyn FnMut(usize, Id)) {
         N::for_each_edge(self, visit);
     }
@@ -112,5 +126,10 @@ impl<Id, N: Node<Id> + ?Sized> Node<Id> for &N {
     #[inline]
     fn copy_to(&self, slot: &mut dyn Any) {
         N::copy_to(self, slot);
+    }
+
+    #[inline(always)]
+    fn __read(&self, reader: &dyn Any, slot: &mut dyn Any) -> bool {
+        N::__read(self, reader, slot)
     }
 }

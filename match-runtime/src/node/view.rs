@@ -1,5 +1,6 @@
 //! Typed access to a node: the `&ConstNode` that a guard or a method receives.
 
+use std::any::Any;
 use std::ops::Deref;
 
 use super::{Node, NodeClass, Shape};
@@ -86,10 +87,31 @@ pub fn lent<'a, T: 'static, Id, N: Node<Id> + 'a>(node: &N) -> Option<&'a T> {
     node.lend()?.downcast_ref()
 }
 
-#[inline]
+/// `reader` copies the variant that `T` stands for. See `Node::__read`.
+#[inline(always)]
 #[doc(hidden)]
-pub fn copied<T: 'static, Id, N: Node<Id>>(node: &N) -> Option<T> {
+pub fn copied<T: 'static, Id, N: Node<Id>>(node: &N, reader: &dyn Any) -> Option<T> {
     let mut slot = None::<T>;
-    node.copy_to(&mut slot);
+    if !node.__read(reader, &mut slot) {
+        node.copy_to(&mut slot);
+    }
     slot
+}
+
+/// What a guard finds in place of a field that a variant's copy leaves out. rustc prints its name.
+#[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
+pub struct NotCopiedSoReadItFromTheGraph;
+
+#[diagnostic::on_unimplemented(
+    message = "this field is borrowed, or holds a list of edges or regions, so rules get no copy of it",
+    label = "left out of the variant's node type",
+    note = "read it from `graph`, or give a borrowed field an owned type"
+)]
+pub trait ComparesWithLeftOut {}
+
+impl<T: ComparesWithLeftOut + ?Sized> PartialEq<T> for NotCopiedSoReadItFromTheGraph {
+    fn eq(&self, _: &T) -> bool {
+        false
+    }
 }

@@ -6,8 +6,17 @@ use super::message::Message;
 use crate::node::{Field, FieldKind, Kinds, Shape};
 use crate::rule::{Argument, Position};
 
-/// The fields that patterns can test, or `None` after a mistake in the type's declaration.
-pub type FieldNames = Option<&'static [&'static str]>;
+/// A node type's fields, or `None` after a mistake in its declaration.
+pub type FieldNames = Option<&'static [(&'static str, Reach)]>;
+
+/// Whether patterns and guards can read a field, or why a variant's copy leaves it out.
+#[derive(Clone, Copy, Debug)]
+pub enum Reach {
+    Readable,
+    Borrowed,
+    EdgeList,
+    Region,
+}
 
 /// Returns the first `Some` that `$check` gives for a shape in `$kinds`.
 macro_rules! for_each_shape {
@@ -177,15 +186,27 @@ pub const fn check_field(owner: &str, fields: FieldNames, name: &str) -> Option<
     let Some(fields) = fields else { return None };
     let mut index = 0;
     while index < fields.len() {
-        if same_text(fields[index], name) {
-            return None;
+        if same_text(fields[index].0, name) {
+            let why = match fields[index].1 {
+                Reach::Readable => return None,
+                Reach::Borrowed => {
+                    " is borrowed, so rules get no copy of it: read it from `graph` in a guard, or give it an owned type"
+                }
+                Reach::EdgeList => {
+                    " is a list of edges, so rules get no copy of it: match it as an input, or take it as a parameter"
+                }
+                Reach::Region => {
+                    " holds regions, so rules get no copy of it: read it from `graph` in a guard"
+                }
+            };
+            return Some(Message::new("the field ").name(name).text(" of ").name(owner).text(why));
         }
         index += 1;
     }
     let mut message = Message::new("").name(owner).text(" has no field ").name(name);
     index = 0;
     while index < fields.len() {
-        message = message.text(if index == 0 { "; it has " } else { ", " }).name(fields[index]);
+        message = message.text(if index == 0 { "; it has " } else { ", " }).name(fields[index].0);
         index += 1;
     }
     Some(message)

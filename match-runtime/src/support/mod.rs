@@ -8,7 +8,10 @@ pub use crate::backend::{
     Call, Declared, Entry, Fault, FieldValues, FromId, Missing, Param, Registration, Return,
     RuleBody, Site, Verdict,
 };
-pub use crate::node::{Flags, Kinds, Shape, View, copied, lent};
+pub use crate::node::{
+    DataKey, DataQuery, Flags, HoleQuery, Kinds, NotCopiedSoReadItFromTheGraph, Shape, View,
+    copied, holes, lent, same_data, ways,
+};
 pub use crate::registry::{inherit, registered};
 pub use crate::rewrite::patch;
 pub use crate::rule::{
@@ -17,11 +20,11 @@ pub use crate::rule::{
 };
 pub use crate::rule_set::build;
 pub use check::{
-    FieldNames, can_hold, check_data, check_edge, check_field, check_node, check_optional,
+    FieldNames, Reach, can_hold, check_data, check_edge, check_field, check_node, check_optional,
     check_repeated, has_strays,
 };
 pub use inventory;
-pub use match_macros::Pattern;
+pub use match_macros::{Generated, Pattern};
 pub use probe::{
     AnyId, AnyIdAt, Checks, Is, IsNot, NoIds, NotShown, OwnEdges, OwnId, OwnIdAt, Pass, Shown,
 };
@@ -31,7 +34,7 @@ pub use std::clone::Clone;
 pub use std::convert::{From, Infallible};
 pub use std::marker::{PhantomData, Sized, Sync};
 pub use std::mem::swap;
-pub use std::ops::FnMut;
+pub use std::ops::{Deref, FnMut};
 pub use std::option::Option::{self, None, Some};
 pub use std::primitive::{bool, str, u32, usize};
 pub use std::result::Result::{self, Err, Ok};

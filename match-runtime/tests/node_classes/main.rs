@@ -1,5 +1,9 @@
 //! What `#[matchable_node]` records about a type.
 
+mod configured;
+mod lints;
+mod queries;
+
 use match_runtime::{
     Access, Edges, Effect, FieldKind, GraphId, Mirror, Node, NodeType, matchable_node, node_group,
 };
@@ -105,4 +109,31 @@ fn variants_take_their_id_fields_as_inputs() {
 fn a_group_lists_its_members() {
     let constant = Wrapped::Const(ConstNode(1));
     assert_eq!(LeafNode::classes(), [constant.class(), Op::Add(8, Id(0), Id(0)).class()]);
+}
+
+#[matchable_node(id = Id)]
+enum Ssa {
+    #[node(phi)]
+    Phi(Vec<Id>),
+    #[node(writes, edges(state), late(state), ordering(memory))]
+    Store { memory: Id, state: Option<Id>, address: Id },
+    #[node(associative)]
+    Concat(Id, Id),
+}
+
+#[test]
+fn late_and_ordering_edges_follow_the_inputs() {
+    let store = Ssa::Store { memory: Id(1), state: Some(Id(2)), address: Id(3) };
+    assert_eq!(edges(&store), [(0, 3), (1, 2), (2, 1)]);
+    let marks: Vec<_> =
+        store.class().edges().iter().map(|f| (f.is_late(), f.is_ordering())).collect();
+    assert_eq!(marks, [(false, false), (true, false), (false, true)]);
+    assert_eq!(store.class().inputs().len(), 1);
+}
+
+#[test]
+fn phis_and_associative_nodes_say_so() {
+    let flags = |node: Ssa| (node.class().is_phi(), node.class().is_associative());
+    assert_eq!(flags(Ssa::Phi(vec![])), (true, false));
+    assert_eq!(flags(Ssa::Concat(Id(0), Id(1))), (false, true));
 }

@@ -3,8 +3,8 @@ use ui_tests::Id;
 
 #[matchable_node(id = Id)]
 enum Op {
-    #[cfg_attr(all(), node(commutative))]
-    Plus(Id, Id),
+    #[node(ordering(memory), in_place(memory))]
+    Check { x: Id, memory: Id },
 }
 
 fn main() {}

@@ -1,0 +1,10 @@
+use match_runtime::matchable_node;
+use ui_tests::Id;
+
+#[matchable_node(id = Id)]
+enum Op {
+    #[node(phi, commutative)]
+    Merge(Vec<Id>),
+}
+
+fn main() {}

@@ -1,0 +1,19 @@
+use match_runtime::{match_rule, match_rules, matchable_node};
+use ui_tests::{Id, Reg, emit};
+
+ui_tests::backend!(Arm);
+
+#[matchable_node(id = Id)]
+enum View<'a> {
+    Symbol { name: &'a str },
+}
+
+#[match_rules]
+impl Arm {
+    #[match_rule("Symbol{name: \"abs\"}")]
+    fn absolute(&mut self) -> Reg {
+        emit!()
+    }
+}
+
+fn main() {}
