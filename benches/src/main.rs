@@ -8,6 +8,8 @@ mod generated;
 mod lowering;
 mod profile;
 mod race;
+#[cfg(feature = "rewrite")]
+mod rewriting;
 mod scale;
 
 use std::num::NonZeroUsize;
@@ -34,7 +36,7 @@ struct Arguments {
     /// How often each contender runs. Slow ones run less often.
     #[arg(long, default_value = "40")]
     rounds: NonZeroUsize,
-    /// Runs one contender, such as `lower/ours/30`, and reports nothing. For a profiler.
+    /// Runs one contender, such as `lower/ours/30`, and times nothing. For a profiler.
     #[arg(long, value_name = "JOB/CONTENDER/RULES", conflicts_with = "parts")]
     only: Option<String>,
     /// Writes the converted functions to a file, which a build without the feature `wasm` can read.
@@ -47,6 +49,9 @@ enum Part {
     /// Lowering beside a hand-written `match` and ISLE, and the cheapest cover beside greedy.
     #[value(alias = "match")]
     Lower,
+    /// Rewriting beside a hand-written simplifier and egg.
+    #[cfg(feature = "rewrite")]
+    Rewrite,
     /// Two threads on one rule set beside one.
     Threads,
     /// Compile time, code size and run time beside Cranelift.
@@ -57,19 +62,20 @@ enum Part {
 }
 
 fn main() -> Result<()> {
-    let Arguments { module, mut parts, no_egg: _, rounds, only, save } = Arguments::parse();
-    let rounds = rounds.get();
+    let arguments = Arguments::parse();
+    let (module, mut parts, rounds) = (arguments.module, arguments.parts, arguments.rounds.get());
     let bytes = std::fs::read(&module).with_context(|| format!("cannot read {module:?}"))?;
     let functions = functions(&bytes).with_context(|| format!("cannot load {module:?}"))?;
-    let nodes: usize = functions.iter().map(Function::node_count).sum();
+    let nodes = race::nodes(&functions);
     ensure!(nodes > 0, "{module:?} defines no function");
     println!("module functions={} nodes={nodes}", functions.len());
-    if let Some(file) = save {
+    if let Some(file) = arguments.save {
         let saved = postcard::to_extend(&functions, SAVED.to_vec())?;
         return std::fs::write(&file, saved).with_context(|| format!("cannot write {file:?}"));
     }
-    if let Some(name) = only {
-        return profile::run(&name, &functions, rounds);
+    if let Some(name) = arguments.only {
+        println!("only {name} rounds={rounds} nodes={}", profile::run(&name, &functions, rounds)?);
+        return Ok(());
     }
     if parts.is_empty() {
         parts.extend(Part::value_variants().iter().filter(|&&part| part != Part::Scale));
@@ -79,6 +85,8 @@ fn main() -> Result<()> {
     for part in parts {
         match part {
             Part::Lower => lowering::run(&functions, rounds)?,
+            #[cfg(feature = "rewrite")]
+            Part::Rewrite => rewriting::run(&functions, !arguments.no_egg, rounds)?,
             Part::Threads => scale::threads(&functions, rounds),
             #[cfg(feature = "cranelift")]
             Part::Compile => compiling::run(&bytes, rounds)?,

@@ -36,10 +36,17 @@ pub fn race<const N: usize>(rounds: usize, contenders: [Contender<'_>; N]) -> [f
     best
 }
 
+pub fn nodes(functions: &[Function]) -> usize {
+    functions.iter().map(Function::node_count).sum()
+}
+
 /// Prints both times for each node, and then ours over the peer's.
 pub fn report(job: &str, peer: &str, rules: usize, functions: &[Function], times: [f64; 2]) {
-    let nodes: usize = functions.iter().map(Function::node_count).sum();
-    let [ours, theirs] = times.map(|seconds| seconds * 1e9 / nodes as f64);
+    let [ours, theirs] = times.map(|seconds| seconds * 1e9 / nodes(functions) as f64);
     println!("time job={job} peer={peer} rules={rules} ours={ours:.1} theirs={theirs:.1} ns/node");
-    println!("ratio job={job} peer={peer} rules={rules} {:.2}", ours / theirs);
+    let ratio = ours / theirs;
+    println!(
+        "ratio job={job} peer={peer} rules={rules} {ratio:.*}",
+        if ratio < 0.1 { 3 } else { 2 }
+    );
 }

@@ -8,7 +8,7 @@ use rules_30::ByRules;
 
 use crate::generated;
 use crate::lowering::lower_all;
-use crate::race::{peak_memory, race, report, time};
+use crate::race::{nodes, peak_memory, race, report, time};
 
 const SIZES: [usize; 3] = [100_000, 1_000_000, 10_000_000];
 
@@ -44,7 +44,7 @@ pub fn sizes() {
 /// Two threads that share one rule set each lower half of the nodes, beside one that lowers all.
 pub fn threads(functions: &[Function], rounds: usize) {
     let rules = ByRules::fresh().rules;
-    let mut left = functions.iter().map(Function::node_count).sum::<usize>() / 2;
+    let mut left = nodes(functions) / 2;
     let first_half = functions.iter().take_while(|function| {
         left = left.saturating_sub(function.node_count());
         left > 0

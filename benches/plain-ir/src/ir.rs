@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// An index into a function's operations.
 pub type Id = u32;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Type {
     I32,
     I64,

@@ -1,15 +1,20 @@
-//! Writes a generated set as ISLE rules, and compiles them to Rust.
+//! Adds the generated rules of a set to the hand-written ones, and compiles them with ISLE.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use cranelift_isle::codegen::CodegenOptions;
-use shapes::{Op, Pattern};
+use shapes::{Leaf, Op, Pattern};
 
-/// From this many rules on, each root kind gets a function of its own, or rustc does not finish.
+/// From this many rules on, each type of root gets a function of its own, or rustc does not finish.
 const SPLIT_FROM: usize = 1000;
 
-struct Variant {
-    rule: usize,
+/// One above the highest in `written.isle`.
+const LEAST_PRIORITY: usize = 3;
+
+struct Variant<'a> {
+    number: usize,
+    written: &'a Pattern,
     pattern: Pattern,
     priority: usize,
 }
@@ -17,74 +22,111 @@ struct Variant {
 fn main() {
     let out = PathBuf::from(std::env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
     let size = shapes::size_of_package();
-    let variants = variants(&shapes::rule_set(size));
-    let rules = if size < SPLIT_FROM { one_term(&variants) } else { term_per_root(&variants) };
+    let patterns = shapes::generated_rules(size);
+    let generated: String = variants(&patterns).iter().map(rule).collect();
+    let rules = [include_str!("prelude.isle"), include_str!("written.isle"), &generated].concat();
+    let rules = if size < SPLIT_FROM { rules } else { split_by_root(rules, &patterns) };
     let source = out.join("rules.isle");
-    std::fs::write(&source, prelude() + &rules).expect("OUT_DIR is writable");
+    std::fs::write(&source, rules).expect("OUT_DIR is writable");
     let options = CodegenOptions { exclude_global_allow_pragmas: true, ..Default::default() };
     let code = cranelift_isle::compile::from_files([source], &options).expect("the rules compile");
-    std::fs::write(out.join("rules.rs"), code).expect("OUT_DIR is writable");
+    std::fs::write(out.join("rules.rs"), tuned(code)).expect("OUT_DIR is writable");
     println!("cargo::rerun-if-changed=../isle/build.rs");
 }
 
-/// Every order of every rule, with as few priorities as their overlaps allow: ISLE merges the
-/// tests of rules best where it is free to reorder them.
-fn variants(rules: &[Pattern]) -> Vec<Variant> {
+/// Every order of every rule that can fire, with as few priorities as their overlaps allow: ISLE
+/// merges the tests of rules best where it is free to reorder them.
+fn variants(rules: &[Pattern]) -> Vec<Variant<'_>> {
     let mut variants: Vec<Variant> = Vec::new();
-    for (rule, written) in rules.iter().enumerate().rev() {
+    for (number, written) in rules.iter().enumerate() {
         for pattern in written.variants() {
-            let beaten = variants.iter().filter(|other| other.pattern.overlaps(&pattern));
-            let priority = beaten.map(|other| other.priority + 1).max().unwrap_or(0);
-            variants.push(Variant { rule, pattern, priority });
+            if !variants.iter().any(|better| better.pattern.subsumes(&pattern)) {
+                variants.push(Variant { number, written, pattern, priority: 0 });
+            }
         }
+    }
+    for index in (0..variants.len()).rev() {
+        let pattern = &variants[index].pattern;
+        let beaten = variants[index + 1..].iter().filter(|other| other.pattern.overlaps(pattern));
+        let least = beaten.map(|other| other.priority + 1).max();
+        variants[index].priority = least.unwrap_or(LEAST_PRIORITY);
     }
     variants
 }
 
-fn prelude() -> String {
-    let variants = Op::ALL.iter().map(|op| {
-        let fields: String = op.inputs().iter().map(|name| format!(" ({name} u32)")).collect();
-        format!("\n  ({op:?}{fields})")
-    });
-    format!(
-        "(type Inst extern (enum{}))
-(decl inst (Inst) u32)
-(extern extractor infallible inst inst)
-(decl partial choose (u32) u32)\n",
-        variants.collect::<String>()
-    )
-}
-
-fn one_term(variants: &[Variant]) -> String {
-    let rules = variants.iter().map(|Variant { rule, pattern, priority }| {
-        format!("(rule {priority} (choose {}) {rule})\n", text(pattern))
-    });
-    rules.collect()
-}
-
-fn term_per_root(variants: &[Variant]) -> String {
-    let mut source = String::new();
-    for &op in Op::ALL {
-        let rules: String = (variants.iter().filter(|variant| variant.pattern.op() == Some(op)))
-            .map(|Variant { rule, pattern, priority }| {
-                format!("(rule {priority} (choose_{op:?}{}) {rule})\n", inputs(pattern))
-            })
-            .collect();
-        if !rules.is_empty() {
-            let (types, names) = ("u32 ".repeat(op.inputs().len()), op.inputs().join(" "));
-            source += &format!(
-                "(decl partial choose_{op:?} ({types}) u32)
-(rule (choose (inst (Inst.{op:?} {names}))) (choose_{op:?} {names}))\n{rules}"
-            );
+fn rule(Variant { number, written, pattern, priority }: &Variant) -> String {
+    let (mut words, mut operand) = (Vec::new(), None);
+    for (n, leaf) in written.leaves().into_iter().enumerate() {
+        match leaf {
+            Leaf::Reg => words.push(format!("(word_of_register v{n})")),
+            Leaf::Const => words.push(format!("(word_of_constant v{n})")),
+            Leaf::Guarded(_) => words.push(format!("(word_of_binding v{n})")),
+            Leaf::Address => operand = Some(format!("(in_memory (address v{n} 1) 0)")),
+            Leaf::Source => operand = Some(format!("(source v{n})")),
+            Leaf::Exactly(_) => {}
         }
     }
-    source
+    words.resize(5, "0".into());
+    let mut emit = format!("(emit_fused {number} id {})", words.join(" "));
+    if let Some(operand) = operand {
+        emit = format!("(emit_prefix {emit} {operand})");
+    }
+    let Pattern::Node(op, inputs) = pattern else { unreachable!("a rule has a root") };
+    if *op == Op::Branch {
+        emit = format!("(emit_arguments {emit} args)");
+    }
+    format!("(rule {priority} (lower id {}) {emit})\n", node(*op, inputs))
 }
 
-fn text(pattern: &Pattern) -> String {
-    pattern.op().map_or("_".into(), |op| format!("(inst (Inst.{op:?}{}))", inputs(pattern)))
+fn node(op: Op, inputs: &[Pattern]) -> String {
+    let inputs = inputs.iter().map(input).collect::<Vec<_>>().join(" ");
+    match op {
+        Op::Eqz | Op::Select => format!("(Op.{op:?} {inputs})"),
+        Op::Extend | Op::Store => format!("(Op.{op:?} _ _ {inputs})"),
+        Op::Load => format!("(Op.Load _ _ _ _ {inputs})"),
+        Op::Branch => format!("(Op.Branch {inputs} _ _ args)"),
+        _ => format!("(Op.{op:?} _ {inputs})"),
+    }
 }
 
-fn inputs(pattern: &Pattern) -> String {
-    pattern.inputs().iter().map(|input| format!(" {}", text(input))).collect()
+fn input(pattern: &Pattern) -> String {
+    match pattern {
+        Pattern::Leaf(Leaf::Const, n) => format!("(constant v{n})"),
+        Pattern::Leaf(Leaf::Exactly(value), _) => format!("(constant {value})"),
+        Pattern::Leaf(Leaf::Guarded(guard), n) => format!("(constant ({guard} v{n}))"),
+        Pattern::Leaf(_, n) => format!("v{n}"),
+        Pattern::Node(Op::Load, inputs) => format!("(sinking {})", node(Op::Load, inputs)),
+        Pattern::Node(op, inputs) => format!("(single {})", node(*op, inputs)),
+    }
+}
+
+fn split_by_root(mut rules: String, patterns: &[Pattern]) -> String {
+    for op in patterns.iter().filter_map(Pattern::op).collect::<BTreeSet<_>>() {
+        let head = |term: &str| format!("({term} id (Op.{op:?} ");
+        rules = rules.replace(&head("lower"), &head(&format!("lower_{op:?}")));
+        let inputs: Vec<_> = (0..op.arity()).map(|n| Pattern::Leaf(Leaf::Reg, n)).collect();
+        rules += &format!(
+            "(decl lower_{op:?} (Id Op) Unit)\n(rule (lower id root @ {}) (lower_{op:?} id root))\n",
+            node(op, &inputs)
+        );
+    }
+    rules
+}
+
+/// An extractor of ISLE returns a node by value, which here would clone its lists. So `op` moves to
+/// a trait that lends the node. The terms for operands are inlined, as the hand-written ones are.
+fn tuned(code: String) -> String {
+    let lending = [
+        ("fn op(&mut self, arg0: Id) -> Op;", ""),
+        ("&C::op(", "C::op("),
+        ("<C: Context>(", "<'a, C: Context + Nodes<'a>>("),
+    ];
+    let inlining = ["address", "sum", "source", "ordered", "either", "flags", "update", "lower"]
+        .map(|term| format!("pub fn constructor_{term}<"))
+        .map(|head| (head.clone(), format!("#[inline(always)] {head}")));
+    let edits = lending.map(|(from, to)| (from.into(), to.into())).into_iter().chain(inlining);
+    edits.fold(code, |code, (from, to): (String, String)| {
+        assert!(code.contains(&from), "ISLE no longer writes `{from}`");
+        code.replace(&from, &to)
+    })
 }

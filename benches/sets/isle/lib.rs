@@ -1,27 +1,24 @@
-//! A generated set as ISLE's code. The package's name gives its size.
+//! A rule set as ISLE's code, under the hand-written driver. The package's name gives its size.
 
 extern crate alloc;
 
-use shapes::Inst;
+mod context;
 
-#[allow(warnings, clippy::all, reason = "ISLE wrote it")]
-mod generated {
-    include!(concat!(env!("OUT_DIR"), "/rules.rs"));
-}
+use plain_ir::Selector;
+use plain_ir::code::Inst;
+use plain_ir::driver::Driver;
+use plain_ir::ir::Function;
 
-struct Function<'a>(&'a [Inst]);
+#[derive(Default)]
+pub struct ByIsle(Driver);
 
-impl generated::Context for Function<'_> {
-    #[inline(always)]
-    fn inst(&mut self, value: u32) -> Inst {
-        self.0[value as usize]
+impl Selector for ByIsle {
+    fn lower(&mut self, function: &Function) -> &[Inst] {
+        lower_by_isle(&mut self.0, function)
     }
 }
 
-/// The sum, over `nodes`, of one more than the number of the rule that wins there.
 #[inline(never)]
-pub fn choose(insts: &[Inst], nodes: &[u32]) -> u64 {
-    let mut function = Function(insts);
-    let chosen = nodes.iter().map(|&node| generated::constructor_choose(&mut function, node));
-    chosen.map(|rule| rule.map_or(0, |rule| u64::from(rule) + 1)).sum()
+fn lower_by_isle<'a>(driver: &'a mut Driver, function: &Function) -> &'a [Inst] {
+    driver.lower(function, |cx, id| context::generated::constructor_lower(cx, id, cx.op(id)))
 }

@@ -1,5 +1,6 @@
 //! A rule set for `RuleSet::lower`. The package's name gives its size.
 
+mod generated;
 mod written;
 
 use match_runtime::{Backend, RuleSet, match_backend};

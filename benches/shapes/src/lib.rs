@@ -1,24 +1,31 @@
-//! The generated rule sets, apart from any matcher's syntax.
-//!
-//! This crate does not depend on the library, so a change there never rebuilds ISLE's side.
+//! The generated rules, apart from any matcher's syntax. For build scripts.
 
+mod admit;
 mod generate;
 mod op;
 mod pattern;
 
-pub use generate::rule_set;
-pub use op::{Inst, Op};
-pub use pattern::Pattern;
+pub use op::Op;
+pub use pattern::{Leaf, Pattern};
 
+/// Every set starts with this many hand-written rules.
+const WRITTEN_RULES: usize = 30;
 /// Larger sets are generated only for a package whose feature `full` is on.
 const LARGEST_QUICK_SET: usize = 300;
-const STAND_IN_SET: usize = 30;
 
-/// The number of rules that a package such as `isle-300` holds. For build scripts.
+/// The generated rules stand above every hand-written one.
+pub const LEAST_PRIORITY: usize = 2;
+
+/// The generated patterns of a set of `size` rules, in order of preference.
+pub fn generated_rules(size: usize) -> Vec<Pattern> {
+    generate::patterns(size.saturating_sub(WRITTEN_RULES))
+}
+
+/// The number of rules that a package such as `isle-300` holds.
 pub fn size_of_package() -> usize {
     let name = std::env::var("CARGO_PKG_NAME").expect("Cargo names the package");
     let size = name.rsplit('-').next().and_then(|size| size.parse().ok());
     let size = size.expect("the name ends in a number");
     let is_full = std::env::var_os("CARGO_FEATURE_FULL").is_some();
-    if size <= LARGEST_QUICK_SET || is_full { size } else { STAND_IN_SET }
+    if size <= LARGEST_QUICK_SET || is_full { size } else { WRITTEN_RULES }
 }

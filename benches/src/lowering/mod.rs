@@ -52,7 +52,26 @@ macro_rules! set {
     };
 }
 
-const SETS: &[Set] = &[set!(30, rules_30, &[HAND])];
+#[cfg(feature = "isle")]
+const fn isle<S: Selector + Default + 'static>(rules: usize) -> Contender {
+    Contender { name: "isle", rules, build: || Box::<S>::default() }
+}
+
+const SETS: &[Set] = &[
+    set!(
+        30,
+        rules_30,
+        &[
+            HAND,
+            #[cfg(feature = "isle")]
+            isle::<isle_30::ByIsle>(30),
+        ]
+    ),
+    #[cfg(feature = "medium")]
+    set!(300, rules_300, &[isle::<isle_300::ByIsle>(300)]),
+    #[cfg(feature = "large")]
+    set!(3000, rules_3000, &[isle::<isle_3000::ByIsle>(3000)]),
+];
 
 pub fn contenders() -> impl Iterator<Item = Contender> {
     SETS.iter().flat_map(|set| [&set.ours].into_iter().chain(set.peers)).copied().chain([CHEAPEST])
@@ -65,7 +84,7 @@ pub fn run(functions: &[Function], rounds: usize) -> Result<()> {
         for peer in *peers {
             check(ours, peer, functions)?;
             warm("lower", ours, peer, functions, rounds);
-            first(ours, peer, functions, rounds.div_ceil(2));
+            first(ours, peer, functions, rounds.div_ceil(4));
         }
     }
     println!("set rules=30 strategy=cheapest instructions={}", instructions(&CHEAPEST, functions));
@@ -115,7 +134,7 @@ fn first(ours: &Contender, peer: &Contender, functions: &[Function], rounds: usi
     report("first-lower", peer.name, peer.rules, functions, race(rounds, [a, b]));
 }
 
-/// Builds a selector and lowers all functions once. It returns the selector, so as not to time its drop.
+/// Builds a selector and lowers all functions once. The caller drops it, outside the timing.
 pub fn first_pass(contender: &Contender, functions: &[Function]) -> Box<dyn Selector> {
     let mut selector = (contender.build)();
     lower_all(&mut *selector, functions);
