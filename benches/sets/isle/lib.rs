@@ -20,5 +20,9 @@ impl Selector for ByIsle {
 
 #[inline(never)]
 fn lower_by_isle<'a>(driver: &'a mut Driver, function: &Function) -> &'a [Inst] {
-    driver.lower(function, |cx, id| context::generated::constructor_lower(cx, id, cx.op(id)))
+    driver.lower(
+        function,
+        #[inline(always)]
+        |cx, id| context::generated::constructor_lower(cx, id, cx.op(id)),
+    )
 }

@@ -16,8 +16,13 @@ impl Selector for ByHand {
 }
 
 #[inline(never)]
+#[expect(clippy::redundant_closure, reason = "without it, `select` is not inlined")]
 fn lower_by_hand<'a>(driver: &'a mut Driver, function: &Function) -> &'a [Inst] {
-    driver.lower(function, select)
+    driver.lower(
+        function,
+        #[inline(always)]
+        |cx, id| select(cx, id),
+    )
 }
 
 #[inline(always)]
