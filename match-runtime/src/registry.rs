@@ -2,7 +2,6 @@
 
 use std::any::{Any, type_name};
 use std::cmp::Reverse;
-use std::error::Error;
 use std::fmt;
 
 use crate::backend::{Backend, Call, Declared, Entry, Fault, IdOf, Kept, Registration, RuleBody};
@@ -13,17 +12,21 @@ use crate::safety::Sights;
 /// The search keeps the types that it has visited in the bits of a `u128`.
 const MAX_OPERAND_TYPES: usize = 127;
 
+const LINK: &str = "the linker drops a crate that no code names, so add `use that_crate as _;`";
+
 /// Why a backend's rules do not make a rule set.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RuleSetError {
     /// No rule is registered for the backend.
+    #[error("`{backend}` has no rules; if they are in another crate, {LINK}")]
     #[non_exhaustive]
     Empty {
         /// The backend's type.
         backend: &'static str,
     },
     /// No rule of a set that the backend requires is registered.
+    #[error("`{backend}` requires the rule set \"{set}\", but none of its rules is linked: {LINK}")]
     #[non_exhaustive]
     MissingSet {
         /// The backend's type.
@@ -32,6 +35,7 @@ pub enum RuleSetError {
         set: &'static str,
     },
     /// A rule cannot work as it is declared.
+    #[error("the rule {rule} {cause}")]
     #[non_exhaustive]
     BadRule {
         /// The rule's method, pattern and source.
@@ -40,29 +44,8 @@ pub enum RuleSetError {
         cause: &'static str,
     },
     /// The rules use more than 127 operand types.
+    #[error("the rules use more than {MAX_OPERAND_TYPES} operand types")]
     TooManyOperandTypes,
-}
-
-impl fmt::Display for RuleSetError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const LINK: &str =
-            "the linker drops a crate that no code names, so add `use that_crate as _;`";
-        match self {
-            Self::Empty { backend } => {
-                write!(f, "`{backend}` has no rules; if they are in another crate, {LINK}")
-            }
-            Self::MissingSet { backend, set } => {
-                write!(
-                    f,
-                    "`{backend}` requires the rule set \"{set}\", but none of its rules is linked: {LINK}"
-                )
-            }
-            Self::BadRule { rule, cause } => write!(f, "the rule {rule} {cause}"),
-            Self::TooManyOperandTypes => {
-                write!(f, "the rules use more than {MAX_OPERAND_TYPES} operand types")
-            }
-        }
-    }
 }
 
 /// The message, since an `unwrap` or a `?` in `main` is where most users meet this error.
@@ -71,8 +54,6 @@ impl fmt::Debug for RuleSetError {
         fmt::Display::fmt(self, f)
     }
 }
-
-impl Error for RuleSetError {}
 
 /// A backend's rules in order of preference, with their code and their automaton.
 pub(crate) struct Compiled<Body: ?Sized + 'static> {

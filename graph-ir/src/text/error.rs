@@ -1,8 +1,7 @@
 //! Why a graph has no text, or a text is no graph.
 
-use std::fmt;
-
 use match_runtime::reflect::ReflectError;
+use unicode_width::UnicodeWidthStr;
 
 use super::{MAX_LITERAL_DEPTH, MAX_REGION_DEPTH};
 
@@ -47,10 +46,12 @@ pub enum ParseErrorKind {
 }
 
 /// Where and why a text is not a graph. It prints the line, with a caret under the place.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(transparent)]
 pub struct ParseError(Box<Details>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}, column {column}: {message}\n  {before}{after}\n  {}^", " ".repeat(.before.width()))]
 struct Details {
     kind: ParseErrorKind,
     message: String,
@@ -99,13 +100,3 @@ impl ParseError {
         self.0.column
     }
 }
-
-impl fmt::Display for ParseError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { message, line, column, before, after, .. } = &*self.0;
-        let indent = unicode_width::UnicodeWidthStr::width(before.as_str());
-        write!(f, "line {line}, column {column}: {message}\n  {before}{after}\n  {:indent$}^", "")
-    }
-}
-
-impl std::error::Error for ParseError {}

@@ -93,9 +93,14 @@ pub enum ProblemKind {
 }
 
 /// Every problem that [`Graph::verify`](crate::Graph::verify) found.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the graph is not well formed:{}", indented(.problems))]
 pub struct VerifyError {
     pub(super) problems: Vec<Problem>,
+}
+
+fn indented(problems: &[Problem]) -> String {
+    problems.iter().map(|problem| format!("\n  {problem}")).collect()
 }
 
 impl VerifyError {
@@ -124,12 +129,3 @@ impl fmt::Display for Problem {
         }
     }
 }
-
-impl fmt::Display for VerifyError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the graph is not well formed:")?;
-        self.problems.iter().try_for_each(|problem| write!(f, "\n  {problem}"))
-    }
-}
-
-impl std::error::Error for VerifyError {}

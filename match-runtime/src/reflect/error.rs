@@ -1,7 +1,5 @@
 //! Why a node could not be read, copied or built.
 
-use std::fmt;
-
 use super::Mismatch;
 use crate::NodeClass;
 
@@ -24,10 +22,11 @@ pub enum Need {
 }
 
 /// Why a node could not be read, copied or built.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ReflectError {
     /// A field's type lacks what the operation needs.
+    #[error("field `{field}` of `{}` has the type `{ty}`, which {}", .class.name(), .need.complaint())]
     #[non_exhaustive]
     Unsupported {
         /// The node's class.
@@ -40,6 +39,7 @@ pub enum ReflectError {
         need: Need,
     },
     /// A value does not fit its field.
+    #[error("{mismatch} for field `{field}` of `{}`", .class.name())]
     #[non_exhaustive]
     WrongValue {
         /// The node's class.
@@ -50,6 +50,7 @@ pub enum ReflectError {
         mismatch: Mismatch,
     },
     /// A field of a new node was given no value.
+    #[error("field `{field}` of `{}` is missing", .class.name())]
     #[non_exhaustive]
     Missing {
         /// The node's class.
@@ -58,6 +59,7 @@ pub enum ReflectError {
         field: &'static str,
     },
     /// The class has no field with this number.
+    #[error("`{}` has no field number {index}", .class.name())]
     #[non_exhaustive]
     NoSuchField {
         /// The node's class.
@@ -79,25 +81,3 @@ impl Need {
         }
     }
 }
-
-impl fmt::Display for ReflectError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Unsupported { class, field, ty, need } => {
-                let (class, complaint) = (class.name(), need.complaint());
-                write!(f, "field `{field}` of `{class}` has the type `{ty}`, which {complaint}")
-            }
-            Self::WrongValue { class, field, mismatch } => {
-                write!(f, "{mismatch} for field `{field}` of `{}`", class.name())
-            }
-            Self::Missing { class, field } => {
-                write!(f, "field `{field}` of `{}` is missing", class.name())
-            }
-            Self::NoSuchField { class, index } => {
-                write!(f, "`{}` has no field number {index}", class.name())
-            }
-        }
-    }
-}
-
-impl std::error::Error for ReflectError {}

@@ -1,7 +1,6 @@
 //! The value of a data field, as a tree that needs no knowledge of the field's type.
 
 use std::borrow::Cow;
-use std::fmt;
 
 /// The name of a record or of one of its fields.
 pub type Name = Cow<'static, str>;
@@ -74,7 +73,8 @@ impl Literal {
 }
 
 /// A literal is no value of the type that was asked for.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected {expected}")]
 pub struct Mismatch {
     expected: Cow<'static, str>,
 }
@@ -85,11 +85,3 @@ impl Mismatch {
         Self { expected: expected.into() }
     }
 }
-
-impl fmt::Display for Mismatch {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "expected {}", self.expected)
-    }
-}
-
-impl std::error::Error for Mismatch {}
