@@ -3,7 +3,7 @@
 use match_runtime::FieldKind;
 
 use crate::fragment::Renaming;
-use crate::graph::{Step, Walk};
+use crate::graph::{Walk, WalkEvent};
 use crate::{BlockId, Graph, GraphError, NodeId, RegionId};
 
 impl Graph {
@@ -58,10 +58,10 @@ impl<'g> Comparison<'g> {
         }
         for pair in steps() {
             let is_same = match pair {
-                (Step::Node(a), Step::Node(b)) => {
+                (WalkEvent::Node(a), WalkEvent::Node(b)) => {
                     comparison.same_edges(a, b) && comparison.same_fields(a, b)?
                 }
-                (Step::EndRegion(a), Step::EndRegion(b)) => {
+                (WalkEvent::EndRegion(a), WalkEvent::EndRegion(b)) => {
                     comparison.renamed(left.region_results(a)).eq(right.region_results(b))
                 }
                 _ => true,
@@ -73,16 +73,16 @@ impl<'g> Comparison<'g> {
         Ok(true)
     }
 
-    fn pair_up(&mut self, pair: (Step, Step)) -> bool {
+    fn pair_up(&mut self, pair: (WalkEvent, WalkEvent)) -> bool {
         let Self { left, right, renaming } = self;
         match pair {
-            (Step::Block(a), Step::Block(b)) => {
+            (WalkEvent::Block(a), WalkEvent::Block(b)) => {
                 renaming.blocks.insert(a, b);
                 let (a, b) = (left.parameters(a), right.parameters(b));
                 renaming.values.extend(a.iter().copied().zip(b.iter().copied()));
                 a.iter().map(|&id| left.type_of(id)).eq(b.iter().map(|&id| right.type_of(id)))
             }
-            (Step::Node(a), Step::Node(b)) => {
+            (WalkEvent::Node(a), WalkEvent::Node(b)) => {
                 renaming.values.extend(left.ids_of(a).zip(right.ids_of(b)));
                 left.class(a) == right.class(b) && left.raised_effect(a) == right.raised_effect(b)
             }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::fragment::{Fragment, Item, Renaming};
-use crate::graph::Step;
+use crate::graph::WalkEvent;
 use crate::{Graph, GraphError, NodeId, RegionId, Type};
 
 impl Graph {
@@ -39,27 +39,27 @@ impl Graph {
     fn closed_fragment(&self, region: RegionId) -> Result<Fragment, GraphError> {
         self.check_region(region)?;
         let fragment = self.fragment(self.walk(region))?;
-        let blocks: FxHashSet<_> = self.walk(region).filter_map(Step::block).collect();
+        let blocks: FxHashSet<_> = self.walk(region).filter_map(WalkEvent::block).collect();
         let check = |value| match self.block_of(value) {
             Some(block) if blocks.contains(&block) => Ok(()),
             _ => Err(GraphError::NotClosed(region, value)),
         };
         for step in self.walk(region) {
             match step {
-                Step::Node(node) => {
+                WalkEvent::Node(node) => {
                     self.inputs(node).chain(self.ordered_before(node)).try_for_each(check)?;
                     if let Some(block) = self.successors(node).find(|to| !blocks.contains(to)) {
                         return Err(GraphError::UnknownBlock(block));
                     }
                 }
-                Step::EndRegion(inner) => self.region_results(inner).try_for_each(check)?,
+                WalkEvent::EndRegion(inner) => self.region_results(inner).try_for_each(check)?,
                 _ => {}
             }
         }
         Ok(fragment)
     }
 
-    fn fragment(&self, steps: impl Iterator<Item = Step>) -> Result<Fragment, GraphError> {
+    fn fragment(&self, steps: impl Iterator<Item = WalkEvent>) -> Result<Fragment, GraphError> {
         let mut fragment = Fragment::default();
         let mut labels = Vec::new();
         let mut note_labels = |ids: &[NodeId]| {
@@ -67,14 +67,14 @@ impl Graph {
         };
         for step in steps {
             fragment.items.push(match step {
-                Step::BeginRegion(region) => Item::BeginRegion(region),
-                Step::Block(block) => {
+                WalkEvent::BeginRegion(region) => Item::BeginRegion(region),
+                WalkEvent::Block(block) => {
                     note_labels(self.parameters(block));
                     let typed = |&id| (id, self.type_of(id).unwrap_or(Type::Opaque));
                     Item::Block(block, self.parameters(block).iter().map(typed).collect())
                 }
-                Step::Node(_) => continue,
-                Step::EndNode(id) => {
+                WalkEvent::Node(_) => continue,
+                WalkEvent::EndNode(id) => {
                     self.inputs(id).try_for_each(|input| self.require_value(input))?;
                     let node = self.reflect(id).ok_or(GraphError::UnknownId(id))?.try_clone()?;
                     let ids: Vec<_> = self.ids_of(id).collect();
@@ -82,7 +82,7 @@ impl Graph {
                     fragment.orderings.extend(self.ordered_before(id).map(|first| (first, id)));
                     Item::Node { ids, node, raised: self.raised_effect(id) }
                 }
-                Step::EndRegion(region) => {
+                WalkEvent::EndRegion(region) => {
                     self.region_results(region).try_for_each(|id| self.require_value(id))?;
                     Item::EndRegion(region, self.region_results(region).collect())
                 }

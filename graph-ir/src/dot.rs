@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Write};
 use match_runtime::{Access, Effect, FieldKind, Match};
 use rustc_hash::FxHashMap;
 
-use crate::graph::Step;
+use crate::graph::WalkEvent;
 use crate::text::summary;
 use crate::{BlockId, Graph, Input, NodeId, RegionId};
 
@@ -88,7 +88,10 @@ fn quoted(lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
         _ if index == LONGEST => "…".to_owned(),
         '"' | '\\' => format!("\\{c}"),
         '&' => "&amp;".to_owned(),
-        _ if c.is_control() => c.escape_debug().to_string().replace('\\', "\\\\"),
+        // With the controls, these two are all that XML, and so SVG, forbids.
+        _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => {
+            c.escape_debug().to_string().replace('\\', "\\\\")
+        }
         _ => c.to_string(),
     };
     let line = |line: &str| line.chars().take(LONGEST + 1).enumerate().map(escape).collect();
@@ -156,7 +159,7 @@ impl Drawing<'_> {
         let mut open_blocks = Vec::new();
         for step in graph.walk(graph.root()) {
             match step {
-                Step::BeginRegion(region) => {
+                WalkEvent::BeginRegion(region) => {
                     self.begin_cluster(
                         &self.region(region),
                         region_names[&region],
@@ -164,24 +167,24 @@ impl Drawing<'_> {
                     )?;
                     open_blocks.push(0);
                 }
-                Step::Block(block) => {
+                WalkEvent::Block(block) => {
                     let open = open_blocks.last_mut().map_or(0, |open| std::mem::replace(open, 1));
                     self.out.push_str(&"}\n".repeat(open));
                     self.begin_block(block)?;
                 }
-                Step::Node(node) => {
+                WalkEvent::Node(node) => {
                     region_names
                         .extend(graph.owned_regions(node).map(|(field, id)| (id, field.name())));
                     self.grouped_node(node)?;
                 }
-                Step::EndRegion(region) => {
+                WalkEvent::EndRegion(region) => {
                     self.out.push_str(&"}\n".repeat(open_blocks.pop().unwrap_or(0)));
                     if graph.region_results(region).len() > 0 {
                         writeln!(self.out, "{} [label=yield shape=oval]", self.region(region))?;
                     }
                     self.out.push_str("}\n");
                 }
-                Step::EndNode(_) => {}
+                WalkEvent::EndNode(_) => {}
             }
         }
         graph.walk(graph.root()).try_for_each(|step| self.edges(step))
@@ -246,10 +249,10 @@ impl Drawing<'_> {
         writeln!(self.out, "{} [label={label}{fill}]", self.value(id))
     }
 
-    fn edges(&mut self, step: Step) -> fmt::Result {
+    fn edges(&mut self, step: WalkEvent) -> fmt::Result {
         let graph = self.graph;
         match step {
-            Step::Node(node) => {
+            WalkEvent::Node(node) => {
                 let to = self.value(node);
                 graph.edges(node).try_for_each(|edge| self.data_edge(edge))?;
                 for first in graph.ordered_before(node) {
@@ -267,7 +270,7 @@ impl Drawing<'_> {
                 })
             }
             // This keeps a block's head above its nodes.
-            Step::Block(block) if self.has_head(block) => match graph.nodes(block).next() {
+            WalkEvent::Block(block) if self.has_head(block) => match graph.nodes(block).next() {
                 Some(first) => writeln!(
                     self.out,
                     "{} -> {} [style=invis]",
@@ -276,7 +279,7 @@ impl Drawing<'_> {
                 ),
                 None => Ok(()),
             },
-            Step::EndRegion(region) => self.result_edges(region),
+            WalkEvent::EndRegion(region) => self.result_edges(region),
             _ => Ok(()),
         }
     }

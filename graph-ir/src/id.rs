@@ -13,9 +13,17 @@ macro_rules! id {
             pub(crate) const INVALID: Self = Self(u32::MAX);
 
             /// The id's number. Numbers are dense, so they can index a side table.
+            #[cfg(not(test))]
             #[inline]
             #[must_use]
             pub const fn index(self) -> usize {
+                self.0 as usize
+            }
+
+            /// The same, counted: all that is known of an id is looked up by its number.
+            #[cfg(test)]
+            pub fn index(self) -> usize {
+                crate::scale::count_step();
                 self.0 as usize
             }
 

@@ -32,9 +32,15 @@ mod id;
 mod interpret;
 mod lint;
 pub mod nodes;
+#[cfg(test)]
+mod scale;
 mod text;
 mod value;
 mod verify;
+
+// The examples and node types that `scale` shares with the other tests name the crate.
+#[cfg(test)]
+extern crate self as graph_ir;
 
 pub use builder::Builder;
 pub use dot::Dot;

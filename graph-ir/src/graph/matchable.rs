@@ -5,7 +5,7 @@ use std::fmt;
 
 use match_runtime::{Effect, Ir, Node, NodeClass, Schedule, Tag};
 
-use super::{Definition, Graph, Step};
+use super::{Definition, Graph, WalkEvent};
 use crate::NodeId;
 
 /// All that matching reads of most nodes, so that it follows no pointer and makes no virtual call.
@@ -165,19 +165,19 @@ impl Graph {
         let root = self.root();
         for step in self.walk(root) {
             match step {
-                Step::BeginRegion(region) if region != root => schedule.begin_region(),
-                Step::Block(block) => {
+                WalkEvent::BeginRegion(region) if region != root => schedule.begin_region(),
+                WalkEvent::Block(block) => {
                     schedule.block(block.index());
                     schedule.parameters(self.parameters(block).iter().copied());
                 }
-                Step::EndNode(node) => schedule.nodes([node]),
-                Step::EndRegion(region) => {
+                WalkEvent::EndNode(node) => schedule.nodes([node]),
+                WalkEvent::EndRegion(region) => {
                     schedule.outputs(self.region_results(region));
                     if region != root {
                         schedule.end_region();
                     }
                 }
-                Step::BeginRegion(_) | Step::Node(_) => {}
+                WalkEvent::BeginRegion(_) | WalkEvent::Node(_) => {}
             }
         }
     }

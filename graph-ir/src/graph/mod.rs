@@ -32,7 +32,7 @@ use outline::Outline;
 pub use query::Input;
 pub use rewrite::NewNode;
 use uses::{Use, UseList};
-pub(crate) use walk::{Step, Walk};
+pub(crate) use walk::{Walk, WalkEvent};
 
 use crate::{BlockId, GraphError, NodeId, RegionId, Type};
 

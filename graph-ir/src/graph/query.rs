@@ -3,7 +3,7 @@
 use match_runtime::reflect::Reflect;
 use match_runtime::{Effect, Field, NodeClass};
 
-use super::{Definition, Graph, Step, Use};
+use super::{Definition, Graph, Use, WalkEvent};
 use crate::{BlockId, NodeId, RegionId, Type};
 
 /// One edge of a node.
@@ -80,7 +80,7 @@ impl Graph {
 
     /// The nodes of all blocks, in program order. A node comes before those of its regions.
     pub fn all_nodes(&self) -> impl Iterator<Item = NodeId> {
-        self.walk(self.root()).filter_map(Step::node)
+        self.walk(self.root()).filter_map(WalkEvent::node)
     }
 
     /// The last node of a block, if that is a terminator.

@@ -2,7 +2,7 @@
 
 use match_runtime::{Effect, Tag};
 
-use super::{Definition, Graph, Record, Step};
+use super::{Definition, Graph, Record, WalkEvent};
 use crate::{GraphError, NodeId};
 
 impl Graph {
@@ -29,16 +29,16 @@ impl Graph {
         }
         for step in self.walk_node(node).collect::<Vec<_>>() {
             match step {
-                Step::Node(node) => self.erase_node(node),
-                Step::Block(block) => {
+                WalkEvent::Node(node) => self.erase_node(node),
+                WalkEvent::Block(block) => {
                     let data = self.blocks[block.index()].take();
                     data.into_iter().flat_map(|data| data.parameters).for_each(|id| self.erase(id));
                 }
-                Step::EndRegion(region) => {
+                WalkEvent::EndRegion(region) => {
                     self.define_region_results(region, &[]);
                     self.regions[region.index()] = None;
                 }
-                Step::BeginRegion(_) | Step::EndNode(_) => {}
+                WalkEvent::BeginRegion(_) | WalkEvent::EndNode(_) => {}
             }
         }
         Ok(())

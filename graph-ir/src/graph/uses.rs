@@ -44,6 +44,8 @@ impl Graph {
     }
 
     pub(super) fn next_use(&self, index: u32) -> Option<u32> {
+        #[cfg(test)]
+        crate::scale::count_step();
         Some(self.uses[index as usize].next).filter(|&index| index != END)
     }
 

@@ -4,7 +4,7 @@ use super::Graph;
 use crate::{BlockId, NodeId, RegionId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Step {
+pub(crate) enum WalkEvent {
     BeginRegion(RegionId),
     Block(BlockId),
     /// A node, before its regions.
@@ -14,7 +14,7 @@ pub(crate) enum Step {
     EndNode(NodeId),
 }
 
-impl Step {
+impl WalkEvent {
     pub(crate) fn block(self) -> Option<BlockId> {
         match self {
             Self::Block(block) => Some(block),
@@ -32,27 +32,27 @@ impl Step {
 
 pub(crate) struct Walk<'g> {
     graph: &'g Graph,
-    pending: Vec<Step>,
+    pending: Vec<WalkEvent>,
 }
 
 impl Graph {
     pub(crate) fn walk(&self, region: RegionId) -> Walk<'_> {
-        Walk { graph: self, pending: vec![Step::BeginRegion(region)] }
+        Walk { graph: self, pending: vec![WalkEvent::BeginRegion(region)] }
     }
 
     /// Visits one node and its regions.
     pub(crate) fn walk_node(&self, node: NodeId) -> Walk<'_> {
-        Walk { graph: self, pending: vec![Step::Node(node)] }
+        Walk { graph: self, pending: vec![WalkEvent::Node(node)] }
     }
 }
 
 impl Walk<'_> {
     fn push_node(&mut self, node: Option<NodeId>) {
-        self.pending.extend(node.filter(|&node| node != NodeId::INVALID).map(Step::Node));
+        self.pending.extend(node.filter(|&node| node != NodeId::INVALID).map(WalkEvent::Node));
     }
 
     /// Queues `steps`, and then `last`.
-    fn push_all(&mut self, steps: impl Iterator<Item = Step>, last: Step) {
+    fn push_all(&mut self, steps: impl Iterator<Item = WalkEvent>, last: WalkEvent) {
         self.pending.push(last);
         let start = self.pending.len();
         self.pending.extend(steps);
@@ -61,24 +61,29 @@ impl Walk<'_> {
 }
 
 impl Iterator for Walk<'_> {
-    type Item = Step;
+    type Item = WalkEvent;
 
-    fn next(&mut self) -> Option<Step> {
+    fn next(&mut self) -> Option<WalkEvent> {
         let (graph, step) = (self.graph, self.pending.pop()?);
         match step {
-            Step::BeginRegion(region) => {
-                let blocks = graph.blocks(region).iter().copied().map(Step::Block);
-                self.push_all(blocks, Step::EndRegion(region));
+            WalkEvent::BeginRegion(region) => {
+                let blocks = graph.blocks(region).iter().copied().map(WalkEvent::Block);
+                self.push_all(blocks, WalkEvent::EndRegion(region));
             }
-            Step::Block(block) => self.push_node(graph.block_data(block).map(|data| data.first)),
-            Step::Node(node) => {
-                self.push_all(graph.regions_of(node).map(Step::BeginRegion), Step::EndNode(node));
+            WalkEvent::Block(block) => {
+                self.push_node(graph.block_data(block).map(|data| data.first))
+            }
+            WalkEvent::Node(node) => {
+                self.push_all(
+                    graph.regions_of(node).map(WalkEvent::BeginRegion),
+                    WalkEvent::EndNode(node),
+                );
             }
             // With nothing pending, this is the node that the walk began at.
-            Step::EndNode(node) if !self.pending.is_empty() => {
+            WalkEvent::EndNode(node) if !self.pending.is_empty() => {
                 self.push_node(graph.data(node).map(|data| data.next));
             }
-            Step::EndNode(_) | Step::EndRegion(_) => {}
+            WalkEvent::EndNode(_) | WalkEvent::EndRegion(_) => {}
         }
         Some(step)
     }

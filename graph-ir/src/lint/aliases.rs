@@ -7,7 +7,7 @@
 use match_runtime::{Access, NodeClass};
 use rustc_hash::FxHashMap;
 
-use crate::graph::{CONDITION, Step};
+use crate::graph::{CONDITION, WalkEvent};
 use crate::nodes::ReturnNode;
 use crate::{Graph, Input, NodeId, RegionId};
 
@@ -35,16 +35,16 @@ struct Activity {
 }
 
 impl<'g> Aliases<'g> {
-    pub fn new(graph: &'g Graph, steps: impl Iterator<Item = Step>) -> Self {
+    pub fn new(graph: &'g Graph, steps: impl Iterator<Item = WalkEvent>) -> Self {
         let (sources, conditions, finished) = Default::default();
         let (touches, open) = (Vec::new(), vec![Activity::default()]);
         let mut aliases = Self { graph, sources, conditions, touches, open, finished };
         for step in steps {
             match step {
-                Step::BeginRegion(_) => aliases.open.push(Activity::default()),
-                Step::EndRegion(region) => aliases.finish_region(region),
-                Step::EndNode(node) => aliases.finish_node(node),
-                Step::Block(_) | Step::Node(_) => {}
+                WalkEvent::BeginRegion(_) => aliases.open.push(Activity::default()),
+                WalkEvent::EndRegion(region) => aliases.finish_region(region),
+                WalkEvent::EndNode(node) => aliases.finish_node(node),
+                WalkEvent::Block(_) | WalkEvent::Node(_) => {}
             }
         }
         aliases

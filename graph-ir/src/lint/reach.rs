@@ -3,7 +3,7 @@
 //! A table of all answers would need n² bits. Instead, 128 sources at a time send one bit each
 //! along the edges, as far as the last node that they are asked about.
 
-use crate::graph::Step;
+use crate::graph::WalkEvent;
 use crate::{Graph, NodeId};
 
 type Sources = u128;
@@ -21,7 +21,7 @@ impl Paths {
         let (mut places, mut starts, mut earlier) =
             (vec![usize::MAX; graph.id_bound()], vec![0], Vec::new());
         for step in graph.walk(graph.root()) {
-            let Step::EndNode(node) = step else { continue };
+            let WalkEvent::EndNode(node) = step else { continue };
             // An edge that points ahead is the verifier's to report.
             let dependencies = graph.dependencies(node).map(|node| places[node.index()]);
             earlier.extend(dependencies.filter(|&place| place != usize::MAX));

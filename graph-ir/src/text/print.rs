@@ -13,7 +13,7 @@ use super::class_name::spelling;
 use super::lex::is_identifier;
 use super::literal::spell_float;
 use super::{MAX_LITERAL_DEPTH, MAX_REGION_DEPTH, PrintError, VERSION};
-use crate::graph::Step;
+use crate::graph::WalkEvent;
 use crate::{BlockId, Graph, NodeId, RegionId, Type};
 
 const INDENT: usize = 2;
@@ -30,10 +30,24 @@ impl Graph {
     /// `Display` gives the same text at a width of 100. It never fails, and writes `?` for what it
     /// cannot spell.
     pub fn to_text(&self, width: usize) -> Result<String, PrintError> {
+        if self.nests_too_deep() {
+            return Err(PrintError::TooDeep);
+        }
         let (printer, mut text) = (Printer::new(self), String::new());
         // Writing to a `String` cannot fail.
         printer.write(width, &mut text).ok();
         printer.failure.into_inner().map_or(Ok(text), Err)
+    }
+
+    /// Asked before printing, since indentation makes deep text many times as large as its graph.
+    fn nests_too_deep(&self) -> bool {
+        // The graph's own region does not count.
+        let mut open = 0;
+        self.walk(self.root()).any(|event| {
+            open += usize::from(matches!(event, WalkEvent::BeginRegion(_)));
+            open -= usize::from(matches!(event, WalkEvent::EndRegion(_)));
+            open > MAX_REGION_DEPTH + 1
+        })
     }
 }
 
@@ -75,26 +89,25 @@ impl<'g> Printer<'g> {
             let layout = Layout { printer: self, arena: &arena };
             let level = 2 * owners.len().min(MAX_REGION_DEPTH);
             let (level, line) = match step {
-                Step::BeginRegion(region) if region == self.graph.root() => (0, layout.header()),
-                Step::Block(block) => (level + 1, layout.block(block)),
-                Step::Node(node) => {
+                WalkEvent::BeginRegion(region) if region == self.graph.root() => {
+                    (0, layout.header())
+                }
+                WalkEvent::Block(block) => (level + 1, layout.block(block)),
+                WalkEvent::Node(node) => {
                     let regions = self.graph.owned_regions(node).map(|(field, _)| field.name());
                     let mut regions = regions.collect::<Vec<_>>().into_iter();
                     let first = regions.next();
                     owners.extend(first.map(|_| regions));
                     (level + 2, layout.node(node).append(layout.opening(first)))
                 }
-                Step::EndRegion(region) => {
+                WalkEvent::EndRegion(region) => {
                     let next = owners.last_mut().and_then(Iterator::next);
-                    if owners.len() > MAX_REGION_DEPTH {
-                        self.fail(PrintError::TooDeep);
-                    }
                     if next.is_none() {
                         owners.pop();
                     }
                     (level, layout.closing(region).append(layout.opening(next)))
                 }
-                Step::BeginRegion(_) | Step::EndNode(_) => continue,
+                WalkEvent::BeginRegion(_) | WalkEvent::EndNode(_) => continue,
             };
             let indent = level * INDENT;
             let line = arena.text(" ".repeat(indent)).append(line.nest(indent as isize));

@@ -9,7 +9,7 @@ use std::cell::OnceCell;
 
 use match_runtime::Field;
 
-use crate::graph::{CONDITION, Step};
+use crate::graph::{CONDITION, WalkEvent};
 use crate::nodes::{ConstNode, ReturnNode, WhileNode};
 use crate::{BlockId, Graph, NodeId, RegionId, Type};
 use dominators::Dominators;
@@ -53,22 +53,22 @@ impl Verifier<'_> {
         self.problems.push(Problem { node: node.into(), kind });
     }
 
-    fn check(&mut self, step: Step) {
+    fn check(&mut self, step: WalkEvent) {
         let graph = self.graph;
         match step {
-            Step::BeginRegion(region) if graph.blocks(region).is_empty() => {
+            WalkEvent::BeginRegion(region) if graph.blocks(region).is_empty() => {
                 self.report(graph.owner(region), ProblemKind::EmptyRegion(region));
             }
-            Step::BeginRegion(region) => self.dominators.add_region(graph, region),
-            Step::Block(block) => {
+            WalkEvent::BeginRegion(region) => self.dominators.add_region(graph, region),
+            WalkEvent::Block(block) => {
                 graph.parameters(block).iter().for_each(|id| self.is_defined[id.index()] = true);
                 if graph.terminator(block).is_none() && !self.may_run_off(block) {
                     self.report(graph.nodes(block).last(), ProblemKind::MissingTerminator(block));
                 }
             }
-            Step::Node(node) => self.check_node(node),
-            Step::EndNode(node) => self.is_defined[node.index()] = true,
-            Step::EndRegion(region) => self.check_region_results(region),
+            WalkEvent::Node(node) => self.check_node(node),
+            WalkEvent::EndNode(node) => self.is_defined[node.index()] = true,
+            WalkEvent::EndRegion(region) => self.check_region_results(region),
         }
     }
 

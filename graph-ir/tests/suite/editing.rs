@@ -137,7 +137,7 @@ fn a_read_is_not_merged_across_a_write_in_place() {
 
 #[test]
 fn an_owner_has_the_effects_of_its_regions() {
-    let mut graph = crate::text::nested_regions(3);
+    let mut graph = crate::tensors::nested_regions(3);
     let owners: Vec<_> = graph.all_nodes().collect();
     assert!(owners.iter().all(|&owner| graph.effect(owner) == Effect::Pure));
     let innermost = graph.regions_of(owners[2]).next().unwrap();
@@ -150,7 +150,7 @@ fn an_owner_has_the_effects_of_its_regions() {
 
 #[test]
 fn a_region_has_one_owner_which_is_outside_it() {
-    let mut graph = crate::text::nested_regions(1);
+    let mut graph = crate::tensors::nested_regions(1);
     let owned = graph.regions_of(graph.all_nodes().next().unwrap()).next().unwrap();
     let free = graph.add_region();
     let inside = graph.add_block(free).unwrap();

@@ -14,7 +14,6 @@ mod pictures;
 mod programs;
 mod reflection;
 mod rewriting;
-mod scale;
 mod tensors;
 mod text;
 mod verifier;

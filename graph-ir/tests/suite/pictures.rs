@@ -22,6 +22,23 @@ fn users_text_stays_text() {
 }
 
 #[test]
+fn no_character_that_xml_forbids_reaches_a_label() {
+    let is_xml = |c| matches!(c, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..);
+    for forbidden in ('\0'..=char::MAX).filter(|&c| !is_xml(c)) {
+        let mut g = Builder::new();
+        let x = g.parameter(Type::I32);
+        let sum = g.add(x, x);
+        g.set_name(forbidden);
+        g.set_label(x, forbidden);
+        g.set_label(sum, forbidden);
+        let graph = g.finish([sum]).unwrap();
+        let dot = Dot::new().add_grouped(&graph, [(forbidden, [sum])]).to_string();
+        assert!(dot.chars().all(is_xml), "{dot:?}");
+        assert_eq!(dot.matches(&format!("\\{}", forbidden.escape_debug())).count(), 4, "{dot}");
+    }
+}
+
+#[test]
 fn a_shared_node_stays_outside_its_groups() {
     let mut g = Builder::new();
     let (x, k) = (g.parameter(Type::I32), g.constant(3));

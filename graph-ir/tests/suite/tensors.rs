@@ -1,6 +1,7 @@
-//! Node types as a user would declare them.
+//! Node types as a user would declare them, and a graph that several tests share.
 
-use graph_ir::{NodeId, RegionId, Type};
+use graph_ir::nodes::InvokeNode;
+use graph_ir::{Builder, Graph, NodeId, RegionId, Type};
 use match_runtime::matchable_node;
 use match_runtime::reflect::Data;
 
@@ -62,4 +63,19 @@ pub enum Layer {
         left: NodeId,
         right: NodeId,
     },
+}
+
+pub fn nested_regions(depth: usize) -> Graph {
+    let mut g = Builder::new();
+    let mut parameters = vec![g.parameter(Type::I32)];
+    for _ in 0..depth {
+        g.begin_region();
+        parameters.push(g.parameter(Type::I32));
+    }
+    let mut result = parameters.pop().unwrap();
+    for parameter in parameters.into_iter().rev() {
+        let body = g.end_region([result]);
+        result = g.push(InvokeNode { args: vec![parameter], body, results: vec![Type::I32] });
+    }
+    g.finish([result]).unwrap()
 }

@@ -183,21 +183,6 @@ fn each_mistake_names_its_cause() {
     assert!(Graph::parse("").unwrap_err().message().ends_with("found the end of the text"));
 }
 
-pub fn nested_regions(depth: usize) -> Graph {
-    let mut g = Builder::new();
-    let mut parameters = vec![g.parameter(Type::I32)];
-    for _ in 0..depth {
-        g.begin_region();
-        parameters.push(g.parameter(Type::I32));
-    }
-    let mut result = parameters.pop().unwrap();
-    for parameter in parameters.into_iter().rev() {
-        let body = g.end_region([result]);
-        result = g.push(InvokeNode { args: vec![parameter], body, results: vec![Type::I32] });
-    }
-    g.finish([result]).unwrap()
-}
-
 #[test]
 fn nesting_past_the_limits_is_refused() {
     round_trip(&nested_regions(256), 80);
