@@ -152,7 +152,7 @@ pub fn match_rules(options: TokenStream, item: TokenStream) -> TokenStream {
 /// | `cost = 2` | The cost for `Strategy::Cheapest`: a `u32`, which may depend on captures. The default is 1. |
 /// | `duplicate` | The rule may cover pure nodes that have other users, and so compute them again. |
 /// | `overrides = method` | The rules of that method are removed: the inherited ones, or if there are none, those of another module. |
-/// | `allow(shadowed, ambiguous)` | `RuleSet::check` does not report these for the rule. |
+/// | `allow(shadowed, ambiguous, extra_results)` | `RuleSet::check` does not report these for the rule. |
 /// | `set = "simd"` | The name by which a backend can require the rule. |
 #[proc_macro_attribute]
 pub fn match_rule(arguments: TokenStream, item: TokenStream) -> TokenStream {

@@ -5,6 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Expr, ExprLit, Lit, LitStr};
 
+use super::accepted::accepted;
 use super::model::{Container, Parameter, Rule, Takes};
 use super::node_types::NodeType;
 use crate::common::{Paths, nearest, option};
@@ -80,8 +81,9 @@ fn position(row: &Row, types: &[NodeType], paths: &Paths) -> TokenStream {
     let kinds = types.iter().map(|ty| as_node_type(&ty.alias, paths));
     let tests = row.pattern.alternatives.iter().enumerate().flat_map(|(index, alternative)| {
         alternative.fields.iter().map(move |(field, pattern)| {
+            let accepted = accepted(pattern, paths);
             let (alternative, field, pattern) = (index as u8, member_name(field), tidy(pattern));
-            quote!(#private::FieldTest { alternative: #alternative, field: #field, pattern: #pattern })
+            quote!(#private::FieldTest { alternative: #alternative, field: #field, pattern: #pattern, accepted: #accepted })
         })
     });
     let tests: Vec<_> = tests.collect();

@@ -1,5 +1,6 @@
 //! `#[match_rules]` and `#[match_rule]`.
 
+mod accepted;
 mod attribute;
 mod bind;
 mod block;

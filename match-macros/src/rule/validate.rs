@@ -15,7 +15,7 @@ use crate::errors::Errors;
 use crate::pattern::{self, Source, Table};
 use crate::tokens::{bare, bound_names, mentions, tidy};
 
-const FINDINGS: [&str; 2] = ["shadowed", "ambiguous"];
+const FINDINGS: [&str; 3] = ["shadowed", "ambiguous", "extra_results"];
 
 /// Checks that a method's first parameter is `&mut self` or `&self`.
 pub fn receiver(signature: &Signature, errors: &mut Errors) -> bool {

@@ -1,18 +1,19 @@
 //! Searches for a graph on which two unguarded rules tie for first place.
 //!
 //! The search starts from the graphs that both patterns match, and grows the nodes that their
-//! operands could cover. Each graph is then judged by a [`Contest`], so a tie that a third rule
-//! settles, or that fold safety prevents, is no finding. Where another user of a node would stop the
-//! third rule, that graph is tried too.
+//! operands could cover. Each graph is then judged by a [`SymbolicSelector`], so a tie that a third
+//! rule settles, or that fold safety prevents, is no finding. Where another user of a node would
+//! stop the third rule, that graph is tried too.
 
-use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use super::contest::{Contest, Derivation, Request};
-use super::embed::{Answer, Fuel};
 use super::finding::{Detail, Finding};
+use super::fold_safety::effects_can_all_sink;
 use super::grammar::{Grammar, Production};
-use super::sketch::{ROOT, Sketch, Split};
+use super::ranking::{always_beats, merit, wins_a_tie};
+use super::symbolic_graph::{ROOT, Split, SymbolicGraph};
+use super::symbolic_match::{Answer, Fuel};
+use super::symbolic_selection::{Demand, SymbolicMatch, SymbolicSelector};
 use crate::lower::Strategy;
 use crate::node::{Effect, NodeClass};
 use crate::rule::{Goal, Rule};
@@ -28,7 +29,7 @@ pub(super) fn find(
     strategy: Strategy,
 ) -> Option<Finding> {
     let loser = grammar.production(rule)?;
-    let start = Sketch::of(loser)?;
+    let start = SymbolicGraph::of(loser)?;
     let rivals = if rule.is_conversion() {
         grammar.unguarded_for(rule.goal).collect()
     } else {
@@ -45,11 +46,7 @@ pub(super) fn find(
 
 fn may_tie(grammar: &Grammar, winner: &Rule, loser: &Rule, strategy: Strategy) -> bool {
     let reaches = |a: &Rule, b: &Rule| a.pattern.size >= b.pattern.size || grammar.may_grow(a);
-    winner.rank < loser.rank
-        && (winner.priority(), winner.inheritance) == (loser.priority(), loser.inheritance)
-        && (strategy != Strategy::Cheapest || winner.declaration.cost == loser.declaration.cost)
-        && reaches(winner, loser)
-        && reaches(loser, winner)
+    wins_a_tie(winner, loser, strategy) && reaches(winner, loser) && reaches(loser, winner)
 }
 
 struct Pair<'a> {
@@ -69,71 +66,78 @@ struct Leads {
 }
 
 impl Pair<'_> {
-    fn search(&self, loser: &Sketch) -> Option<Sketch> {
-        let mut queue = VecDeque::from(loser.impose(self.rules[0], ROOT, &self.fuel));
+    fn search(&self, loser: &SymbolicGraph) -> Option<SymbolicGraph> {
+        let mut queue = VecDeque::from(loser.unify(self.rules[0], ROOT, &self.fuel));
         for _ in 0..MAX_GRAPHS {
-            let mut sketch = queue.pop_front().filter(|_| !self.fuel.is_spent())?;
+            let mut graph = queue.pop_front().filter(|_| !self.fuel.is_spent())?;
             // All choices of class but the first wait, so that each step ends in a graph.
-            while let Some(node) = undecided(&sketch) {
-                let mut parts = sketch.split(&Split::Cases(node)).into_iter();
-                sketch = parts.next()?;
+            while let Some(node) = undecided(&graph) {
+                let mut parts = graph.split(&Split::Cases(node)).into_iter();
+                graph = parts.next()?;
                 queue.extend(parts);
             }
-            sketch.make_whole();
-            let mut contest = Contest::new(self.grammar, &sketch, &self.fuel);
+            graph.make_whole();
+            let mut selector = SymbolicSelector::new(self.grammar, &graph, &self.fuel);
             let mut leads = Leads::default();
-            match self.ties(&mut contest, &sketch, &mut leads) {
-                Ok(true) if !contest.is_unsure && !self.fuel.is_spent() => return Some(sketch),
-                Ok(_) if queue.len() < MAX_GRAPHS => queue.extend(self.follow(&sketch, &leads)),
+            match self.ties(&mut selector, &graph, &mut leads) {
+                Ok(true) if !selector.is_unsure && !self.fuel.is_spent() => return Some(graph),
+                Ok(_) if queue.len() < MAX_GRAPHS => queue.extend(self.follow(&graph, &leads)),
                 Ok(_) => {}
                 Err(split) => {
-                    sketch.split(&split).into_iter().rev().for_each(|part| queue.push_front(part));
+                    graph.split(&split).into_iter().rev().for_each(|part| queue.push_front(part));
                 }
             }
         }
         None
     }
 
-    fn ties(&self, contest: &mut Contest, sketch: &Sketch, leads: &mut Leads) -> Answer {
+    fn ties(
+        &self,
+        selector: &mut SymbolicSelector,
+        graph: &SymbolicGraph,
+        leads: &mut Leads,
+    ) -> Answer {
         let [winner, loser] = self.rules.map(|production| production.rule);
-        let request = Request::root(winner.goal, self.consumer());
-        let first = contest.try_rule(self.rules[0], request)?;
-        let second = contest.try_rule(self.rules[1], request)?;
-        let asked = std::mem::take(&mut contest.asked);
-        let tied = first.zip(second).filter(|(first, second)| first.merit() == second.merit());
-        let (Some((first, second)), Some(results)) = (tied, self.results(sketch)) else {
+        let demand = Demand::root(winner.goal, self.consumer());
+        let first = selector.try_rule(self.rules[0], demand)?;
+        let second = selector.try_rule(self.rules[1], demand)?;
+        let asked = std::mem::take(&mut selector.asked);
+        let tied = first
+            .zip(second)
+            .filter(|(first, second)| merit(winner, first.size) == merit(loser, second.size));
+        let (Some((first, second)), Some(results)) = (tied, self.results(graph)) else {
             leads.operands = asked;
             return Ok(false);
         };
-        let mut others = self.grammar.unguarded_at(winner.goal, &sketch.vertices[ROOT].cases);
+        let mut others = self.grammar.unguarded_at(winner.goal, &graph.vertices[ROOT].cases);
         others.retain(|Production { rule, .. }| {
             ![winner.index, loser.index].contains(&rule.index)
-                && rule.priority() >= winner.priority()
+                && !always_beats(winner, rule)
                 && rule.results >= results
         });
         for other in others {
-            match contest.try_rule(other, request)? {
-                Some(better) if better.merit() > first.merit() => {
-                    let needed = first.footprint.uncopyable().chain(second.footprint.uncopyable());
+            match selector.try_rule(other, demand)? {
+                Some(better) if merit(better.rule, better.size) > merit(winner, first.size) => {
+                    let needed = first.fold.uncopyable().chain(second.fold.uncopyable());
                     let needed = Vec::from_iter(needed);
-                    leads.to_share.extend(better.footprint.uncopyable());
+                    leads.to_share.extend(better.fold.uncopyable());
                     leads.to_share.retain(|node| !needed.contains(node));
                     return Ok(false);
                 }
-                _ if self.may_win_mirrored(other.rule, sketch, &first) => return Ok(false),
+                _ if self.may_win_mirrored(other.rule, graph, &first) => return Ok(false),
                 _ => {}
             }
         }
         leads.operands = asked;
-        Ok(effects_can_all_sink(sketch))
+        Ok(effects_can_all_sink(graph))
     }
 
     /// Once a node's condition is fixed, nothing tells what `other` would see in its mirror.
-    fn may_win_mirrored(&self, other: &Rule, sketch: &Sketch, tied: &Derivation) -> bool {
+    fn may_win_mirrored(&self, other: &Rule, graph: &SymbolicGraph, tied: &SymbolicMatch) -> bool {
         let size = if self.grammar.may_grow(other) { u32::MAX } else { other.pattern.size };
         let swaps = |class| other.pattern.steps.iter().any(|s| s.swap != 0 && s.accepts(class));
-        let mut cases = sketch.nodes().map(|node| &sketch.vertices[node].cases[0]);
-        (other.priority(), size, Reverse(other.inheritance)) > tied.merit()
+        let mut cases = graph.nodes().map(|node| &graph.vertices[node].cases[0]);
+        merit(other, size) > merit(tied.rule, tied.size)
             && cases
                 .any(|case| case.class.is_mirrored() && case.limits_fields() && swaps(case.class))
     }
@@ -145,30 +149,30 @@ impl Pair<'_> {
     }
 
     /// The most results that both rules can give, or `None` if the root is then never lowered.
-    fn results(&self, sketch: &Sketch) -> Option<usize> {
+    fn results(&self, graph: &SymbolicGraph) -> Option<usize> {
         let [winner, loser] = self.rules.map(|production| production.rule);
         if winner.goal != Goal::VALUE {
             return Some(1);
         }
-        let class = sketch.vertices[ROOT].classes().next()?;
+        let class = graph.vertices[ROOT].classes().next()?;
         let results = winner.results.min(loser.results).min(class.results().unwrap_or(usize::MAX));
         (results > 0 || class.effect() != Effect::Pure).then_some(results)
     }
 
-    /// The sketch with one more shared node, or one more operand pattern in place of a parameter.
-    fn follow(&self, sketch: &Sketch, leads: &Leads) -> Vec<Sketch> {
+    /// The graph with one more shared node, or one more operand pattern in place of a parameter.
+    fn follow(&self, graph: &SymbolicGraph, leads: &Leads) -> Vec<SymbolicGraph> {
         let shared = |&node: &usize| {
-            let mut sketch = sketch.clone();
-            sketch.vertices[node].has_other_user = true;
-            sketch
+            let mut graph = graph.clone();
+            graph.vertices[node].has_other_user = true;
+            graph
         };
         let mut grown = Vec::from_iter(leads.to_share.iter().map(shared));
         for &(vertex, goal) in &leads.operands {
-            if sketch.vertices[vertex].cases.is_empty() {
+            if graph.vertices[vertex].cases.is_empty() {
                 let producers =
                     self.grammar.unguarded_for(goal).filter(|p| !p.rule.is_conversion());
                 grown.extend(
-                    producers.flat_map(|producer| sketch.impose(producer, vertex, &self.fuel)),
+                    producers.flat_map(|producer| graph.unify(producer, vertex, &self.fuel)),
                 );
             }
         }
@@ -176,14 +180,6 @@ impl Pair<'_> {
     }
 }
 
-fn undecided(sketch: &Sketch) -> Option<usize> {
-    sketch.nodes().find(|&node| sketch.vertices[node].cases.len() > 1)
-}
-
-/// A write beside another effect blocks the fold of whichever is scheduled first.
-fn effects_can_all_sink(sketch: &Sketch) -> bool {
-    let inner = sketch.nodes().filter(|&node| node != ROOT);
-    let effects = inner.map(|node| sketch.vertices[node].cases[0].class.effect());
-    let effects: Vec<_> = effects.filter(|&effect| effect != Effect::Pure).collect();
-    effects.len() < 2 || !effects.contains(&Effect::Writes)
+fn undecided(graph: &SymbolicGraph) -> Option<usize> {
+    graph.nodes().find(|&node| graph.vertices[node].cases.len() > 1)
 }

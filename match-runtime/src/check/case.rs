@@ -77,7 +77,7 @@ pub(super) fn cases_at(pattern: &Pattern, position: usize) -> Option<Vec<Case>> 
             if usize::from(test.alternative) != alternative {
                 continue;
             }
-            let values = Values::parse(test.pattern);
+            let values = Values::of(test.accepted);
             if test.field == "kind" && matches!(kinds, Kinds::Any(_)) {
                 classes = members_named(&classes, &values)?;
             } else {

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::case::Case;
-use super::embed::{Fuel, Spot, any, embed, holds_throughout};
 use super::finding::{Detail, Finding};
 use super::grammar::{Grammar, derivable, reachable};
-use super::sketch::Sketch;
+use super::symbolic_graph::SymbolicGraph;
+use super::symbolic_match::{Fuel, Occurrence, any, embed, holds_throughout};
 use crate::node::NodeClass;
 use crate::rule::{Goal, ParameterKind, Rule};
 
@@ -48,8 +48,8 @@ pub(super) fn lacks_unconditional_rule(
     });
 
     let fuel = Fuel::new();
-    let is_covered = holds_throughout(Sketch::rooted_at(cases), &fuel, |sketch| {
-        any(sure.iter().map(|rule| embed(rule, sketch, Spot::ROOT, &fuel, &mut |_| Ok(true))))
+    let is_covered = holds_throughout(SymbolicGraph::rooted_at(cases), &fuel, |graph| {
+        any(sure.iter().map(|rule| embed(rule, graph, Occurrence::ROOT, &fuel, &mut |_| Ok(true))))
     });
     (!is_covered).then(|| {
         let is_rooted_here = |rule: &&Rule| {

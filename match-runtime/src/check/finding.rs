@@ -23,6 +23,10 @@ pub enum FindingKind {
     NoUnconditionalRule,
     /// Nothing can build an operand type. The rules are those that take it.
     UnproducedOperand,
+    /// The rewrite never fires, because its pattern is a bare name.
+    NamesNoNode,
+    /// The rewrite returns more ids than its root has results, and the rest are dropped.
+    ExtraResults,
 }
 
 /// One thing that [`RuleSet::check`](crate::RuleSet::check) found.
@@ -35,10 +39,12 @@ pub struct Finding {
 #[derive(Clone, Debug)]
 pub(super) enum Detail {
     Shadowed,
-    NeverSafe { capture: &'static str, class: &'static NodeClass },
+    NeverSafe { capture: &'static str, class: &'static NodeClass, needs_duplicate: bool },
     Ambiguous { witness: String },
     NoUnconditionalRule { class: &'static NodeClass, has_rule: bool },
     UnproducedOperand(&'static str),
+    NamesNoNode,
+    ExtraResults { class: &'static NodeClass, results: usize },
 }
 
 impl Finding {
@@ -50,6 +56,8 @@ impl Finding {
             Detail::Ambiguous { .. } => FindingKind::Ambiguous,
             Detail::NoUnconditionalRule { .. } => FindingKind::NoUnconditionalRule,
             Detail::UnproducedOperand(_) => FindingKind::UnproducedOperand,
+            Detail::NamesNoNode => FindingKind::NamesNoNode,
+            Detail::ExtraResults { .. } => FindingKind::ExtraResults,
         }
     }
 
@@ -90,13 +98,26 @@ impl Finding {
             Detail::UnproducedOperand(name) => {
                 format!("nothing produces the operand type `{name}`")
             }
+            Detail::NamesNoNode => {
+                format!("`{}` can never fire: its pattern names no node", self.rules[0].method())
+            }
+            Detail::ExtraResults { class, results } => format!(
+                "`{}` returns {}, but `{}` has {}",
+                self.rules[0].method(),
+                counted(self.rules[0].results, "id"),
+                class.name(),
+                counted(*results, "result")
+            ),
         }
     }
 
     /// What the first rule is to the finding, and what the others are.
     fn roles(&self) -> [&'static str; 2] {
         match self.detail {
-            Detail::Shadowed | Detail::NeverSafe { .. } => ["the rule", "shadowed by"],
+            Detail::Shadowed => ["the rule", "shadowed by"],
+            Detail::NeverSafe { .. } | Detail::NamesNoNode | Detail::ExtraResults { .. } => {
+                ["the rule"; 2]
+            }
             Detail::Ambiguous { .. } => ["chosen", "passed over"],
             Detail::NoUnconditionalRule { has_rule: true, .. } => ["may not apply"; 2],
             Detail::NoUnconditionalRule { .. } => ["only folded by"; 2],
@@ -106,15 +127,18 @@ impl Finding {
 
     fn help(&self) -> String {
         match self.detail {
-            Detail::NeverSafe { capture, class } => {
+            Detail::NeverSafe { capture, class, needs_duplicate } => {
                 let input = class
                     .inputs()
                     .first()
                     .map(|input| format!(", or its input as `{capture}_{}`", input.name()));
+                let duplicate =
+                    needs_duplicate.then_some("; to compute it twice, mark the rule `duplicate`");
                 format!(
-                    "take the node as `{capture}: &{}Node`{}",
+                    "take the node as `{capture}: &{}Node`{}{}",
                     class.name(),
-                    input.unwrap_or_default()
+                    input.unwrap_or_default(),
+                    duplicate.unwrap_or_default()
                 )
             }
             Detail::Shadowed => "remove it, raise its `priority`, guard what shadows it, or mark \
@@ -144,8 +168,20 @@ impl Finding {
             Detail::UnproducedOperand(name) => {
                 format!("add a rule that returns `{name}` without taking one")
             }
+            Detail::NamesNoNode => {
+                "name the node types that it rewrites, as in `(Add x y)`, or a group of them"
+                    .to_owned()
+            }
+            Detail::ExtraResults { results, .. } => format!(
+                "{}, or mark it `allow(extra_results)` to drop the rest",
+                if results == 0 { "return `()`" } else { "return one id for each result" }
+            ),
         }
     }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 impl fmt::Display for Finding {

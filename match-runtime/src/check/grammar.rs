@@ -53,8 +53,11 @@ pub(super) struct Grammar {
 }
 
 impl Grammar {
-    pub fn new(rules: &'static [Rule]) -> Self {
-        let productions: Vec<_> = rules.iter().map(Production::new).collect();
+    pub fn new(rules: &'static [Rule], is_rewriting: bool) -> Self {
+        // A rewrite that names no node never runs, so it is no rule's rival.
+        let runs = |production: &Production| !(is_rewriting && production.rule.is_conversion());
+        let productions: Vec<_> =
+            rules.iter().map(|rule| Production::new(rule).filter(runs)).collect();
         let mut unguarded: FxHashMap<_, Vec<usize>> = FxHashMap::default();
         for Production { rule, .. } in productions.iter().flatten() {
             let roots = rule.pattern.steps[0].classes.iter().map(|class| Some(class.number()));

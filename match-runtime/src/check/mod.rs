@@ -4,23 +4,33 @@
 //!
 //! A rule is called shadowed, or two rules ambiguous, only on proof. What cannot be decided gives
 //! no finding: a guard, the mirror of a condition, a field pattern that is more than literals,
-//! paths and ranges, or a search that runs out of [`Fuel`](embed::Fuel).
+//! paths and ranges, or a search that runs out of [`Fuel`](symbolic_match::Fuel).
 //!
-//! All questions are asked of a [`Sketch`](sketch::Sketch), which stands for a set of graphs. Where
-//! a rule matches only a part of that set, the sketch is split and each part is asked again.
+//! All questions are asked of a [`SymbolicGraph`](symbolic_graph::SymbolicGraph), which stands for
+//! a set of graphs. Where a rule matches only a part of that set, it is split and each part is
+//! asked again.
+//!
+//! | Stage | Modules |
+//! |---|---|
+//! | What each rule accepts | [`grammar`], [`case`], [`values`] |
+//! | From patterns to graphs | [`symbolic_graph`], [`unify`], [`witness`] |
+//! | What selection would do there | [`symbolic_match`], [`symbolic_selection`], [`ranking`], [`fold_safety`] |
+//! | One search for each kind of finding | [`shadow`], [`ambiguity`], [`never_safe`], [`coverage`], [`rewrites`] |
 
 mod ambiguity;
 mod case;
-mod contest;
 mod coverage;
-mod embed;
 mod finding;
-mod footprint;
+mod fold_safety;
 mod grammar;
-mod impose;
-mod self_defeat;
+mod never_safe;
+mod ranking;
+mod rewrites;
 mod shadow;
-mod sketch;
+mod symbolic_graph;
+mod symbolic_match;
+mod symbolic_selection;
+mod unify;
 mod values;
 mod witness;
 
@@ -39,6 +49,7 @@ use grammar::Grammar;
 pub struct Findings {
     findings: Vec<Finding>,
     rules: &'static [Rule],
+    is_rewriting: bool,
     /// The classes that are judged or allowed.
     settled: Vec<&'static NodeClass>,
 }
@@ -50,11 +61,12 @@ impl Findings {
         has_fallback: bool,
         is_rewriting: bool,
     ) -> Self {
-        let grammar = Grammar::new(rules);
+        let grammar = Grammar::new(rules, is_rewriting);
         let mut findings = Vec::new();
         let mut contenders = vec![false; rules.len()];
         for rule in rules {
-            let refused = self_defeat::find(rule).filter(|_| !is_rewriting);
+            let refused =
+                if is_rewriting { rewrites::names_no_node(rule) } else { never_safe::find(rule) };
             match refused.or_else(|| shadow::find(&grammar, rule, strategy)) {
                 Some(_) if rule.allows("shadowed") => {}
                 Some(finding) => findings.push(finding),
@@ -68,8 +80,10 @@ impl Findings {
             losers.filter_map(|rule| ambiguity::find(&grammar, rule, &contenders, strategy)),
         );
         findings.extend(coverage::unproduced_operands(&grammar));
+        let judged = rules.iter().filter(|rule| is_rewriting && !rule.allows("extra_results"));
+        findings.extend(judged.filter_map(rewrites::extra_results));
 
-        let findings = Self { findings, rules, settled: Vec::new() };
+        let findings = Self { findings, rules, is_rewriting, settled: Vec::new() };
         if has_fallback || is_rewriting {
             return findings;
         }
@@ -82,7 +96,7 @@ impl Findings {
     /// [`NodeType::classes`] lists those of a group, and
     /// [`Schema::all`](crate::reflect::Schema::all) all that are linked.
     pub fn with_classes(self, classes: impl IntoIterator<Item = &'static NodeClass>) -> Self {
-        let grammar = Grammar::new(self.rules);
+        let grammar = Grammar::new(self.rules, self.is_rewriting);
         self.judge(&grammar, classes)
     }
 

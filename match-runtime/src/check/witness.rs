@@ -1,14 +1,14 @@
-//! Prints a whole sketch in the syntax of patterns.
+//! Prints a whole symbolic graph in the syntax of patterns.
 
 use std::fmt;
 
 use super::case::Key;
-use super::sketch::{ROOT, Sketch};
+use super::symbolic_graph::{ROOT, SymbolicGraph};
 use crate::rule::Edge;
 
-impl fmt::Display for Sketch {
+impl fmt::Display for SymbolicGraph {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut printer = Printer { sketch: self, named: Vec::new() };
+        let mut printer = Printer { graph: self, named: Vec::new() };
         f.write_str(&printer.value(ROOT))?;
         let mut shared = self.nodes().filter(|&node| self.vertices[node].has_other_user);
         shared.try_for_each(|node| write!(f, ", with another user of {}", printer.name(node)))
@@ -16,14 +16,14 @@ impl fmt::Display for Sketch {
 }
 
 struct Printer<'a> {
-    sketch: &'a Sketch,
+    graph: &'a SymbolicGraph,
     /// The parameters and shared nodes, in the order of their names.
     named: Vec<usize>,
 }
 
 impl Printer<'_> {
     fn value(&mut self, vertex: usize) -> String {
-        let known = &self.sketch.vertices[vertex];
+        let known = &self.graph.vertices[vertex];
         let Some(case) = known.cases.first().filter(|_| !self.named.contains(&vertex)) else {
             return self.name(vertex);
         };
@@ -39,12 +39,12 @@ impl Printer<'_> {
         if known.result > 0 {
             text += &format!(".{}", known.result);
         }
-        if known.has_other_user || self.sketch.uses(vertex).count() > 1 {
+        if known.has_other_user || self.graph.uses(vertex).count() > 1 {
             text += &format!("={}", self.name(vertex));
         }
         for (slot, field) in (0..).zip(case.class.inputs()) {
-            let sketch = self.sketch;
-            let inputs = (0..).map_while(|index| sketch.input(vertex, Edge { slot, index }));
+            let graph = self.graph;
+            let inputs = (0..).map_while(|index| graph.input(vertex, Edge { slot, index }));
             let inputs = inputs.map(|input| self.value(input)).collect::<Vec<_>>().join(" ");
             text += &if field.is_list() { format!(" [{inputs}]") } else { format!(" {inputs}") };
         }

@@ -86,6 +86,19 @@ pub struct FieldTest {
     pub alternative: u8,
     pub field: &'static str,
     pub pattern: &'static str,
+    /// The sides of the pattern's `|`, for `check`.
+    pub accepted: &'static [Accepted],
+}
+
+/// The values that a field pattern without `|` matches.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub enum Accepted {
+    Any,
+    /// Integers, with both ends.
+    Range(i128, i128),
+    /// Any other pattern, in a spelling that equal patterns mostly share.
+    Word(&'static str),
 }
 
 /// What a rule's parameter and return types mean.

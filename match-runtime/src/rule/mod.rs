@@ -8,8 +8,8 @@ mod pattern;
 use std::fmt;
 
 pub use declaration::{
-    Argument, Declaration, FieldTest, OperandType, Output, Parameter, ParameterKind, Position,
-    Signature,
+    Accepted, Argument, Declaration, FieldTest, OperandType, Output, Parameter, ParameterKind,
+    Position, Signature,
 };
 pub(crate) use inputs::{Input, Source};
 pub(crate) use pattern::{Edge, MAX_POSITIONS, Pattern, Step};

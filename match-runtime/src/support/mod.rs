@@ -15,8 +15,8 @@ pub use crate::node::{
 pub use crate::registry::{inherit, registered};
 pub use crate::rewrite::patch;
 pub use crate::rule::{
-    Argument, Declaration, FieldTest, OperandType, Output, Parameter, ParameterKind, Position,
-    Signature,
+    Accepted, Argument, Declaration, FieldTest, OperandType, Output, Parameter, ParameterKind,
+    Position, Signature,
 };
 pub use crate::rule_set::build;
 pub use check::{

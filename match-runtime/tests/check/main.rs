@@ -4,4 +4,5 @@ mod brute_force;
 mod coverage;
 mod ir;
 mod overlap;
+mod rewrites;
 mod scale;

@@ -1,6 +1,6 @@
 //! Shadowed and ambiguous rules.
 
-use match_runtime::Strategy;
+use match_runtime::{FindingKind, Strategy};
 
 use crate::ir::*;
 
@@ -215,4 +215,28 @@ fn a_rule_that_takes_the_value_of_what_it_covers_never_fires() {
     let text = findings.to_string();
     assert!(text.starts_with("`add_memory` can never fire: it covers `l` and also"), "{text}");
     assert!(text.contains("help: take the node as `l: &LoadNode`, or its input as `l_"), "{text}");
+}
+
+#[test]
+fn duplicate_is_advised_only_where_it_makes_the_rule_safe() {
+    partial_backend! { Target;
+        product(m: Reg) -> Reg = ("(Neg (Mul=m a b))");
+        load(l: Reg) -> Reg = ("(Add Load=l x)");
+        product_of_load(m: Reg) -> Reg = ("(Sub (Mul=m Load b) x)");
+        product_and_load(m: Reg, l: Reg) -> Reg = ("(Mul Mul=m Load=l)");
+        marked_in_vain(m: Reg) -> Reg = ("(Cmp (Neg=m Load) x)", duplicate);
+    }
+    let findings = Target::rules().unwrap().check();
+    assert!(findings.iter().all(|finding| finding.kind() == FindingKind::NeverSafe));
+    assert_eq!(findings.len(), 5, "{findings}");
+    let advised = findings.iter().filter(|finding| finding.to_string().contains("`duplicate`"));
+    assert_eq!(Vec::from_iter(advised.map(|finding| finding.rules()[0].method())), ["product"]);
+}
+
+finds! { spellings_of_one_set_of_integers_are_equal: ["range behind list", "wide behind limits"]
+    list() -> Reg = ("(Neg Const{value: 1 | 0x2 | 3i64})");
+    range() -> Reg = ("(Neg Const{value: 1..4})");
+    beyond() -> Reg = ("(Neg Const{value: 4})");
+    limits() -> Reg = ("(Sub x Const{value: -128..=255})");
+    wide() -> Reg = ("(Sub x Const{value: -128..0 | 0..256})");
 }

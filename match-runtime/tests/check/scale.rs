@@ -1,6 +1,8 @@
 //! Patterns with many commutative operators, and sets of many rules.
 
-use match_runtime::__private::{Declaration, Entry, FieldTest, Position, build, registered};
+use match_runtime::__private::{
+    Accepted, Declaration, Entry, FieldTest, Position, build, registered,
+};
 use match_runtime::FindingKind;
 
 use crate::ir::*;
@@ -52,7 +54,8 @@ fn nine_hundred_rules_give_at_most_one_finding_each() {
     let entries = (0..300).flat_map(|line| templates.iter().map(move |entry| (line, entry)));
     let entries = entries.map(|(line, entry)| {
         let pattern = format!("{line} | {}", line + 1).leak();
-        let fields = vec![FieldTest { alternative: 0, field: "value", pattern }].leak();
+        let accepted = vec![Accepted::Range(line.into(), i128::from(line) + 1)].leak();
+        let fields = vec![FieldTest { alternative: 0, field: "value", pattern, accepted }].leak();
         let positions = entry.declaration.positions.to_vec().leak();
         positions[2] = Position { fields, ..positions[2] };
         let declaration = Declaration { positions, line, ..*entry.declaration };

@@ -1,8 +1,8 @@
 //! Builds at run time what `#[match_rule]` would generate, so that rules cost no compile time.
 
 use match_runtime::__private::{
-    Argument, Call, Declaration, Declared, Entry, Fault, FieldTest, Kinds, Missing, Param,
-    Parameter, Position, Return, RuleBody, Signature, Site, Verdict,
+    Accepted, Argument, Call, Declaration, Declared, Entry, Fault, FieldTest, Kinds, Missing,
+    Param, Parameter, Position, Return, RuleBody, Signature, Site, Verdict,
 };
 use match_runtime::{Ir, NodeType};
 use match_tests::toy::*;
@@ -63,7 +63,12 @@ fn add_positions(pattern: &'static Pattern, place: Position, positions: &mut Vec
         rest: pattern.is_rest,
         kinds: pattern.kinds().map(kinds).collect::<Vec<_>>().leak(),
         fields: if is_tested {
-            &[FieldTest { alternative: 0, field: "data", pattern: ".." }]
+            &[FieldTest {
+                alternative: 0,
+                field: "data",
+                pattern: "..",
+                accepted: &[Accepted::Word("..")],
+            }]
         } else {
             &[]
         },

@@ -1,10 +1,10 @@
-//! Matches a pattern in a sketch: in all of its graphs, in none, or depending on a [`Split`].
+//! Matches a pattern in a symbolic graph: always, never, or depending on a [`Split`].
 
 use std::cell::Cell;
 
 use super::case::Case;
 use super::grammar::Production;
-use super::sketch::{ROOT, Sketch, Split};
+use super::symbolic_graph::{ROOT, Split, SymbolicGraph};
 use crate::rule::Edge;
 
 /// The steps that one question may still take. Operand orders and splits are exponential.
@@ -24,37 +24,37 @@ impl Fuel {
     }
 }
 
-/// Where a position of a pattern lies in a sketch.
+/// Where a position of a pattern lies in a symbolic graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Spot {
-    /// `None` for an input that the sketch leaves out.
+pub(super) struct Occurrence {
+    /// `None` for an input that the symbolic graph leaves out.
     pub vertex: Option<usize>,
-    /// The owner and the edge that lead here. `None` at the sketch's root.
+    /// The owner and the edge that lead here. `None` at the symbolic graph's root.
     pub via: Option<(usize, Edge)>,
 }
 
-impl Spot {
+impl Occurrence {
     pub const ROOT: Self = Self { vertex: Some(ROOT), via: None };
 
-    pub fn input(sketch: &Sketch, owner: usize, edge: Edge) -> Self {
-        Self { vertex: sketch.input(owner, edge), via: Some((owner, edge)) }
+    pub fn input(graph: &SymbolicGraph, owner: usize, edge: Edge) -> Self {
+        Self { vertex: graph.input(owner, edge), via: Some((owner, edge)) }
     }
 }
 
-/// Whether something holds of all graphs of a sketch, or the question that this depends on.
+/// Whether something holds of all graphs of a symbolic graph, or the question that this depends on.
 pub(super) type Answer = Result<bool, Split>;
 
 /// Calls `accept` with each variant that matches at `root`, until it returns true.
 pub(super) fn embed(
     production: &Production,
-    sketch: &Sketch,
-    root: Spot,
+    graph: &SymbolicGraph,
+    root: Occurrence,
     fuel: &Fuel,
-    accept: &mut dyn FnMut(&[Spot]) -> Answer,
+    accept: &mut dyn FnMut(&[Occurrence]) -> Answer,
 ) -> Answer {
-    let embedding = Embedding { production, sketch, fuel };
+    let embedding = Embedding { production, graph, fuel };
     // Backtracking would learn this only after every order of the operands between the two names.
-    let repeats_in_vain = production.repeats_a_name() && sketch.is_tree();
+    let repeats_in_vain = production.repeats_a_name() && graph.is_tree();
     if repeats_in_vain || !embedding.could_fit(0, root.vertex) {
         return Ok(false);
     }
@@ -63,7 +63,7 @@ pub(super) fn embed(
 
 struct Embedding<'a> {
     production: &'a Production,
-    sketch: &'a Sketch,
+    graph: &'a SymbolicGraph,
     fuel: &'a Fuel,
 }
 
@@ -73,11 +73,11 @@ impl Embedding<'_> {
         let tests = &self.production.cases[position];
         let Some(vertex) = vertex.filter(|_| !tests.is_empty()) else { return tests.is_empty() };
         let (step, known) =
-            (&self.production.pattern().steps[position], &self.sketch.vertices[vertex]);
+            (&self.production.pattern().steps[position], &self.graph.vertices[vertex]);
         let children_fit = |swaps| {
             self.production.children[position].iter().all(|&child| {
                 let edge = self.production.pattern().steps[child].edge_in(swaps);
-                self.could_fit(child, self.sketch.input(vertex, edge))
+                self.could_fit(child, self.graph.input(vertex, edge))
             })
         };
         known.result == step.position.result
@@ -90,47 +90,48 @@ impl Embedding<'_> {
     fn bind(
         &self,
         position: usize,
-        spots: &mut [Spot],
+        occurrences: &mut [Occurrence],
         swaps: u64,
         doubt: Option<&Split>,
-        accept: &mut dyn FnMut(&[Spot]) -> Answer,
+        accept: &mut dyn FnMut(&[Occurrence]) -> Answer,
     ) -> Answer {
         let steps = &self.production.pattern().steps;
         let Some(step) = steps.get(position) else {
-            return doubt.map_or_else(|| accept(spots), |split| Err(split.clone()));
+            return doubt.map_or_else(|| accept(occurrences), |split| Err(split.clone()));
         };
-        if let Some(owner) = spots[step.parent].vertex.filter(|_| position > 0) {
-            spots[position] = Spot::input(self.sketch, owner, step.edge_in(swaps));
+        if let Some(owner) = occurrences[step.parent].vertex.filter(|_| position > 0) {
+            occurrences[position] = Occurrence::input(self.graph, owner, step.edge_in(swaps));
         }
-        let vertex = spots[position].vertex;
-        let differs = |first: u8| vertex.is_none() || spots[usize::from(first)].vertex != vertex;
+        let vertex = occurrences[position].vertex;
+        let differs =
+            |first: u8| vertex.is_none() || occurrences[usize::from(first)].vertex != vertex;
         if step.position.same_as.is_some_and(differs) || !self.could_fit(position, vertex) {
             return Ok(false);
         }
         let Some(vertex) = vertex.filter(|_| step.is_typed()) else {
-            return self.bind(position + 1, spots, swaps, doubt, accept);
+            return self.bind(position + 1, occurrences, swaps, doubt, accept);
         };
         let test = self.test(position, vertex);
         if matches!(test, Ok(false)) {
             return Ok(false);
         }
         let doubt = doubt.or(test.as_ref().err());
-        if self.bind(position + 1, spots, swaps, doubt, accept)? {
+        if self.bind(position + 1, occurrences, swaps, doubt, accept)? {
             return Ok(true);
         }
         match self.can_swap(position, vertex) {
             Ok(false) => Ok(false),
             can => {
                 let doubt = doubt.or(can.as_ref().err());
-                self.bind(position + 1, spots, swaps | step.swap, doubt, accept)
+                self.bind(position + 1, occurrences, swaps | step.swap, doubt, accept)
             }
         }
     }
 
     fn test(&self, position: usize, vertex: usize) -> Answer {
-        let known = &self.sketch.vertices[vertex];
-        // The sketch may show the node mirrored, which a pattern without inputs never sees.
-        let may_see_otherwise = !self.sketch.is_whole
+        let known = &self.graph.vertices[vertex];
+        // The symbolic graph may show the node mirrored, which a pattern without inputs never sees.
+        let may_see_otherwise = !self.graph.is_whole
             && !known.inputs.is_empty()
             && self.production.children[position].is_empty();
         let tests = self.production.cases[position].iter().filter(|test| {
@@ -156,9 +157,9 @@ impl Embedding<'_> {
         let swaps = |case: &&Case| {
             let is_free = !case.limits_fields() && step.position.fields.is_empty();
             case.class.is_commutative()
-                || (case.class.is_mirrored() && self.sketch.is_whole && is_free)
+                || (case.class.is_mirrored() && self.graph.is_whole && is_free)
         };
-        let cases = &self.sketch.vertices[vertex].cases;
+        let cases = &self.graph.vertices[vertex].cases;
         match cases.iter().filter(swaps).count() {
             count if count == 0 || step.swap == 0 => Ok(false),
             count if count == cases.len() => Ok(true),
@@ -167,13 +168,13 @@ impl Embedding<'_> {
     }
 }
 
-/// Whether every graph of `sketch` passes `holds`, which is asked again for each part of a split.
+/// Whether all that `graph` stands for passes `holds`, which is asked again after each split.
 pub(super) fn holds_throughout(
-    sketch: Sketch,
+    graph: SymbolicGraph,
     fuel: &Fuel,
-    mut holds: impl FnMut(&Sketch) -> Answer,
+    mut holds: impl FnMut(&SymbolicGraph) -> Answer,
 ) -> bool {
-    let mut parts = vec![sketch];
+    let mut parts = vec![graph];
     while let Some(part) = parts.pop() {
         match holds(&part) {
             Ok(true) => {}

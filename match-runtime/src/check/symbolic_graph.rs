@@ -15,7 +15,7 @@ pub(super) struct Vertex {
     /// Which result of the node it is.
     pub result: u8,
     pub inputs: Vec<(Edge, usize)>,
-    /// Whether something outside the sketch is known to use it.
+    /// Whether something outside the symbolic graph is known to use it.
     pub has_other_user: bool,
     /// The vertex that it has turned out to be.
     pub merged_into: Option<usize>,
@@ -27,7 +27,7 @@ impl Vertex {
     }
 }
 
-/// A question that has different answers within one sketch.
+/// A question that has different answers within one symbolic graph.
 #[derive(Clone, Debug)]
 pub(super) enum Split {
     /// Which of its cases a vertex is.
@@ -37,13 +37,13 @@ pub(super) enum Split {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Sketch {
+pub(super) struct SymbolicGraph {
     pub vertices: Vec<Vertex>,
     /// Whether it is a whole graph, whose unknown values are parameters.
     pub is_whole: bool,
 }
 
-impl Sketch {
+impl SymbolicGraph {
     pub fn rooted_at(cases: Vec<Case>) -> Self {
         Self { vertices: vec![Vertex { cases, ..Vertex::default() }], is_whole: false }
     }
@@ -102,7 +102,7 @@ impl Sketch {
         seen[bottom]
     }
 
-    /// One sketch for each answer.
+    /// One symbolic graph for each answer.
     pub fn split(&self, split: &Split) -> Vec<Self> {
         let (vertex, cases) = match split {
             Split::Cases(vertex) => (*vertex, self.vertices[*vertex].cases.clone()),
