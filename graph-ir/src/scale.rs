@@ -17,12 +17,14 @@ use simplify::Simplify;
 use tensors::{ReadNode, UpdateNode, ViewNode, nested_regions};
 
 const SIZE: usize = 100_000;
+const MAX_STEPS: u64 = 1_000 * SIZE as u64;
 
 thread_local!(static STEPS: Cell<u64> = const { Cell::new(0) });
 
 /// A step is one look-up by an id, or one link of a use list.
 pub fn count_step() {
-    STEPS.set(STEPS.get() + 1);
+    // Quadratic work stops here, long before it would end.
+    assert!(STEPS.replace(STEPS.get() + 1) < MAX_STEPS, "more than {MAX_STEPS} steps");
 }
 
 /// Runs `test` at an eighth of [`SIZE`] and at all of it. Quadratic work would grow 64-fold.
