@@ -10,7 +10,7 @@ use crate::tokens::tidy;
 
 /// The runtime's `Accepted`.
 #[derive(Debug, PartialEq)]
-enum Alternative {
+enum ValueSet {
     Any,
     Range(i128, i128),
     Word(String),
@@ -19,19 +19,19 @@ enum Alternative {
 /// A `&[Accepted]`, as an expression.
 pub fn accepted(pattern: &Pat, Paths { private, .. }: &Paths) -> TokenStream {
     let variants = alternatives(pattern).into_iter().map(|alternative| match alternative {
-        Alternative::Any => quote!(Any),
-        Alternative::Range(low, high) => {
+        ValueSet::Any => quote!(Any),
+        ValueSet::Range(low, high) => {
             let [low, high] = [low, high].map(Literal::i128_unsuffixed);
             quote!(Range(#low, #high))
         }
-        Alternative::Word(word) => quote!(Word(#word)),
+        ValueSet::Word(word) => quote!(Word(#word)),
     });
     quote!(&[#(#private::Accepted::#variants),*])
 }
 
-fn alternatives(pattern: &Pat) -> Vec<Alternative> {
-    let word = |text: String| Some(Alternative::Word(text));
-    let one = |value| Alternative::Range(value, value);
+fn alternatives(pattern: &Pat) -> Vec<ValueSet> {
+    let word = |text: String| Some(ValueSet::Word(text));
+    let one = |value| ValueSet::Range(value, value);
     let known = match pattern {
         Pat::Or(or) => return or.cases.iter().flat_map(alternatives).collect(),
         Pat::Paren(inner) => return alternatives(&inner.pat),
@@ -39,26 +39,26 @@ fn alternatives(pattern: &Pat) -> Vec<Alternative> {
         Pat::Ident(name) => match (&name.subpat, name.ident.to_string()) {
             (Some((_, inner)), _) => return alternatives(inner),
             (None, constant) if constant.starts_with(char::is_uppercase) => word(constant),
-            (None, _) => Some(Alternative::Any),
+            (None, _) => Some(ValueSet::Any),
         },
-        Pat::Wild(_) => Some(Alternative::Any),
+        Pat::Wild(_) => Some(ValueSet::Any),
         Pat::Lit(literal) => match &literal.lit {
             Lit::Str(text) => word(format!("{:?}", text.value())),
             Lit::Char(character) => word(format!("{:?}", character.value())),
             other => integer_literal(other).map(one),
         },
-        Pat::Range(range) => bounds(range).map(|(low, high)| Alternative::Range(low, high)),
+        Pat::Range(range) => bounds(range).map(|(low, high)| ValueSet::Range(low, high)),
         Pat::Path(path) if path.qself.is_none() => {
             limit(&path.path).map(one).or_else(|| word(name(&path.path)))
         }
         Pat::Slice(slice) if slice.elems.len() == 1 && is_rest(&slice.elems[0]) => {
-            Some(Alternative::Any)
+            Some(ValueSet::Any)
         }
         Pat::Slice(slice) => word(format!("[{}]", elements(&slice.elems))),
         Pat::Tuple(tuple)
             if tuple.elems.iter().all(|element| is_rest(element) || is_any(element)) =>
         {
-            Some(Alternative::Any)
+            Some(ValueSet::Any)
         }
         Pat::Tuple(tuple) => word(format!("({})", elements(&tuple.elems))),
         Pat::TupleStruct(variant) if variant.qself.is_none() => {
@@ -66,11 +66,11 @@ fn alternatives(pattern: &Pat) -> Vec<Alternative> {
         }
         _ => None,
     };
-    vec![known.unwrap_or_else(|| Alternative::Word(tidy(pattern)))]
+    vec![known.unwrap_or_else(|| ValueSet::Word(tidy(pattern)))]
 }
 
 fn is_any(pattern: &Pat) -> bool {
-    alternatives(pattern).contains(&Alternative::Any)
+    alternatives(pattern).contains(&ValueSet::Any)
 }
 
 fn is_rest(pattern: &Pat) -> bool {
@@ -83,12 +83,12 @@ fn is_rest(pattern: &Pat) -> bool {
 /// One spelling for the elements of a slice or a tuple, whatever names they bind.
 fn elements(patterns: &Punctuated<Pat, Token![,]>) -> String {
     let spell = |alternative| match alternative {
-        Alternative::Any => "_".to_owned(),
-        Alternative::Range(low, high) if low == high => low.to_string(),
-        Alternative::Range(low, i128::MAX) => format!("{low}.."),
-        Alternative::Range(i128::MIN, high) => format!("..={high}"),
-        Alternative::Range(low, high) => format!("{low}..={high}"),
-        Alternative::Word(word) => word,
+        ValueSet::Any => "_".to_owned(),
+        ValueSet::Range(low, high) if low == high => low.to_string(),
+        ValueSet::Range(low, i128::MAX) => format!("{low}.."),
+        ValueSet::Range(i128::MIN, high) => format!("..={high}"),
+        ValueSet::Range(low, high) => format!("{low}..={high}"),
+        ValueSet::Word(word) => word,
     };
     let element = |pattern| match is_rest(pattern) {
         true => "..".to_owned(),
@@ -150,10 +150,10 @@ fn limit(path: &Path) -> Option<i128> {
 mod tests {
     use syn::parse::Parser;
 
-    use super::Alternative::{Any, Range, Word};
+    use super::ValueSet::{Any, Range, Word};
     use super::*;
 
-    fn of(text: &str) -> Vec<Alternative> {
+    fn of(text: &str) -> Vec<ValueSet> {
         alternatives(&Pat::parse_multi_with_leading_vert.parse_str(text).unwrap())
     }
 

@@ -13,7 +13,7 @@ use super::grammar::{Grammar, Production};
 use super::ranking::{always_beats, merit, wins_a_tie};
 use super::symbolic_graph::{ROOT, Split, SymbolicGraph};
 use super::symbolic_match::{Answer, Fuel};
-use super::symbolic_selection::{Demand, SymbolicMatch, SymbolicSelector};
+use super::symbolic_selection::{SymbolicDemand, SymbolicMatch, SymbolicSelector};
 use crate::lower::Strategy;
 use crate::node::{Effect, NodeClass};
 use crate::rule::{Goal, Rule};
@@ -98,7 +98,7 @@ impl Pair<'_> {
         leads: &mut Leads,
     ) -> Answer {
         let [winner, loser] = self.rules.map(|production| production.rule);
-        let demand = Demand::root(winner.goal, self.consumer());
+        let demand = SymbolicDemand::root(winner.goal, self.consumer());
         let first = selector.try_rule(self.rules[0], demand)?;
         let second = selector.try_rule(self.rules[1], demand)?;
         let asked = std::mem::take(&mut selector.asked);

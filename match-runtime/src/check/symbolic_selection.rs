@@ -21,7 +21,7 @@ pub(super) struct SymbolicMatch {
 
 /// A value or an operand that is wanted of a vertex.
 #[derive(Clone, Copy)]
-pub(super) struct Demand {
+pub(super) struct SymbolicDemand {
     goal: Goal,
     at: Occurrence,
     consumer: Option<&'static NodeClass>,
@@ -30,7 +30,7 @@ pub(super) struct Demand {
     depth: u8,
 }
 
-impl Demand {
+impl SymbolicDemand {
     pub fn root(goal: Goal, consumer: Option<&'static NodeClass>) -> Self {
         Self { goal, at: Occurrence::ROOT, consumer, visited: 1 << goal.0, depth: 0 }
     }
@@ -54,7 +54,7 @@ impl<'a> SymbolicSelector<'a> {
     }
 
     /// The best variant of one rule.
-    pub fn try_rule(&mut self, production: &Production, demand: Demand) -> Derived {
+    pub fn try_rule(&mut self, production: &Production, demand: SymbolicDemand) -> Derived {
         let (rule, mut best) = (production.rule, None::<SymbolicMatch>);
         if !rule.serves(demand.consumer) || demand.depth > MAX_DEPTH || !self.fuel.burn() {
             return Ok(None);
@@ -72,7 +72,7 @@ impl<'a> SymbolicSelector<'a> {
     fn try_variant(
         &mut self,
         rule: &'static Rule,
-        demand: Demand,
+        demand: SymbolicDemand,
         occurrences: &[Occurrence],
     ) -> Derived {
         let own = SymbolicFold::new(rule, self.graph, occurrences);
@@ -105,18 +105,18 @@ impl<'a> SymbolicSelector<'a> {
         Ok(Some(derivation))
     }
 
-    fn nested(&self, rule: &Rule, demand: Demand, take: &TakenEdge) -> Demand {
+    fn nested(&self, rule: &Rule, demand: SymbolicDemand, take: &TakenEdge) -> SymbolicDemand {
         let (goal, visited) = (take.goal, 1 << take.goal.0);
         if rule.is_conversion() {
             let root = self.graph.vertices[ROOT].classes().next();
             let consumer = if demand.goal == Goal::VALUE { root } else { demand.consumer };
-            return Demand { goal, consumer, visited: demand.visited | visited, ..demand };
+            return SymbolicDemand { goal, consumer, visited: demand.visited | visited, ..demand };
         }
         let owner = take.at.via.and_then(|(owner, _)| self.graph.vertices[owner].classes().next());
-        Demand { goal, at: take.at, consumer: owner, visited, depth: demand.depth + 1 }
+        SymbolicDemand { goal, at: take.at, consumer: owner, visited, depth: demand.depth + 1 }
     }
 
-    fn derive(&mut self, demand: Demand) -> Derived {
+    fn derive(&mut self, demand: SymbolicDemand) -> Derived {
         let Some(vertex) = demand.at.vertex else { return Ok(None) };
         if !self.asked.contains(&(vertex, demand.goal)) {
             self.asked.push((vertex, demand.goal));
