@@ -3,10 +3,12 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::parse::Parse;
-use syn::{Ident, ImplItem, ItemImpl, LitStr, Type, TypeParamBound, parse_quote};
+use syn::{Ident, LitStr, Type, TypeParamBound, parse_quote};
 
 use crate::common::{Paths, cfgs};
 use crate::errors::{Errors, misplaced};
+use crate::item::{Block, Member};
+use crate::lints;
 use crate::options::Syntax;
 use crate::refusal::{Place, checked};
 use crate::target::{Target, at_static, parenthesized, require_static};
@@ -43,25 +45,28 @@ impl Options {
 
 pub fn match_backend(options: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let Some(mut block) =
-        syn::parse2::<ItemImpl>(item.clone()).ok().filter(|block| block.trait_.is_some())
+    let Some(mut block) = Block::parse(item.clone()).filter(|block| block.head.trait_.is_some())
     else {
         return misplaced(&item, "`#[match_backend]` goes on `impl Backend for YourType`");
     };
     let options = Options::parse(options, &mut errors);
     let paths = Paths::find();
     let private = &paths.private;
-    if !block.items.iter().any(|item| matches!(item, ImplItem::Type(ty) if ty.ident == "Error")) {
-        block.items.push(parse_quote!(type Error = #private::Infallible;));
+    if !block.has_type("Error") {
+        block.members.push(Member::Other(quote!(type Error = #private::Infallible;)));
     }
-    let expansion = expand(&block, &options, &paths);
-    require_static(&mut block.generics);
+    block.members.push(Member::Other(quote!(
+        type put_the_attribute_match_backend_on_this_impl = Self;
+    )));
+    let expansion = expand(&mut block, &options, &paths);
+    require_static(&mut block.head.generics);
     quote!(#errors #block #expansion)
 }
 
-fn expand(block: &ItemImpl, options: &Options, paths: &Paths) -> TokenStream {
+fn expand(block: &mut Block, options: &Options, paths: &Paths) -> TokenStream {
     let Paths { public, private } = paths;
-    let target = Target::new(&block.self_ty, &block.generics);
+    let target = Target::new(&block.head.self_ty, &block.head.generics);
+    let lints = lints::levels(&block.head.attrs);
     let (ty, body, (generics, _, bounds)) =
         (&target.ty, target.body(private), target.generics.split_for_impl());
     let sized = if matches!(bare(ty), Type::TraitObject(_)) {
@@ -69,10 +74,8 @@ fn expand(block: &ItemImpl, options: &Options, paths: &Paths) -> TokenStream {
     } else {
         quote!(Self)
     };
-    let fallbacks = block.items.iter().filter_map(|item| match item {
-        ImplItem::Fn(method) if method.sig.ident == "fallback" => Some(cfgs(&method.attrs)),
-        _ => None,
-    });
+    let fallbacks = block.methods().filter(|method| method.head.sig.ident == "fallback");
+    let fallbacks = fallbacks.map(|method| cfgs(&method.head.attrs));
     let Options { requires, rewrites, .. } = options;
     let parents = options
         .inherits
@@ -81,12 +84,12 @@ fn expand(block: &ItemImpl, options: &Options, paths: &Paths) -> TokenStream {
         .map(|(index, parent)| inherit(index, parent, &target, paths));
     let (adapters, gathers): (Vec<_>, Vec<_>) = parents.unzip();
     quote! {
-        #[allow(unused_parens)]
+        #lints
         const _: () = {
             #(#adapters)*
 
             #[automatically_derived]
-            impl #generics #private::Declared for #ty #bounds {
+            impl #generics #private::Attribute<Self> for #ty #bounds {
                 type Body = #body;
                 type Sized = #sized;
                 const HAS_FALLBACK: #private::bool = !<[()]>::is_empty(&[#(#fallbacks ()),*]);
@@ -94,8 +97,8 @@ fn expand(block: &ItemImpl, options: &Options, paths: &Paths) -> TokenStream {
                 const REQUIRES: &'static [&'static #private::str] = &[#(#requires),*];
 
                 #[inline]
-                fn open<'__a>(body: &'__a Self::Body) -> &'__a dyn #private::RuleBody<Self> where Self: '__a {
-                    body
+                fn open<'__a>(__body: &'__a Self::Body) -> &'__a dyn #private::RuleBody<Self> where Self: '__a {
+                    __body
                 }
 
                 fn inherited(
@@ -112,7 +115,6 @@ fn expand(block: &ItemImpl, options: &Options, paths: &Paths) -> TokenStream {
                 /// # Errors
                 ///
                 /// If it has no rules, lacks a set that it requires, or has a rule that cannot work.
-                #[allow(dead_code)]
                 pub fn rules() -> #private::Result<#public::RuleSet<Self>, #public::RuleSetError> {
                     #public::RuleSet::new()
                 }
@@ -133,7 +135,7 @@ fn check_parent(
         return None;
     }
     let (at, name, private) = (Place::of(parent), tidy(parent), &paths.private);
-    let (parent, child) = (at_static(parent), at_static(&target.ty));
+    let (parent, child) = (at_static(bare(parent)), at_static(&target.ty));
     let bound = if matches!(parent, Type::TraitObject(_)) { " + '_" } else { "" };
     let undeclared = format!(
         "`{name}` is not a backend: declare it with `#[match_backend] impl Backend for {name}{bound} {{ ... }}`"
@@ -189,49 +191,49 @@ fn inherit(
 
             fn emit(
                 &self,
-                backend: &mut #ty,
-                call: &mut #private::Call<'_, '_, #backend::Ir, #backend::Value>,
+                __backend: &mut #ty,
+                __call: &mut #private::Call<'_, '_, #backend::Ir, #backend::Value>,
             ) -> #private::Result<(), #private::Fault<#backend::Error>> {
-                #open.emit(backend, call).map_err(#private::Fault::widen)
+                #open.emit(__backend, __call).map_err(#private::Fault::widen)
             }
 
             fn fields(
                 &self,
-                graph: &#backend::Ir,
-                position: #private::usize,
-                node: <#backend::Ir as #public::Ir>::Id,
-                swapped: #private::bool,
+                __graph: &#backend::Ir,
+                __position: #private::usize,
+                __node: <#backend::Ir as #public::Ir>::Id,
+                __swapped: #private::bool,
             ) -> #private::bool {
-                #open.fields(graph, position, node, swapped)
+                #open.fields(__graph, __position, __node, __swapped)
             }
 
             fn field_values(
                 &self,
-                graph: &#backend::Ir,
-                position: #private::usize,
-                node: <#backend::Ir as #public::Ir>::Id,
-                swapped: #private::bool,
+                __graph: &#backend::Ir,
+                __position: #private::usize,
+                __node: <#backend::Ir as #public::Ir>::Id,
+                __swapped: #private::bool,
             ) -> #private::FieldValues {
-                #open.field_values(graph, position, node, swapped)
+                #open.field_values(__graph, __position, __node, __swapped)
             }
 
             fn guard<'__g>(
                 &self,
-                backend: &#ty,
-                site: &#private::Site<'_, '__g, #backend::Ir>,
+                __backend: &#ty,
+                __site: &#private::Site<'_, '__g, #backend::Ir>,
                 _: [&'__g #ty; 0],
             ) -> #private::Result<#private::Verdict<'__g, #ty>, #private::Missing> {
-                #private::Ok(#open.guard(backend, site, [])?.inherited::<#ty>(|backend| backend))
+                #private::Ok(#open.guard(__backend, __site, [])?.inherited::<#ty>(|__backend| __backend))
             }
 
-            fn cost(&self, backend: &#ty, site: &#private::Site<'_, '_, #backend::Ir>) -> #private::Result<#private::u32, #private::Missing> {
-                #open.cost(backend, site)
+            fn cost(&self, __backend: &#ty, __site: &#private::Site<'_, '_, #backend::Ir>) -> #private::Result<#private::u32, #private::Missing> {
+                #open.cost(__backend, __site)
             }
         }
     };
     let gather = quote! {
-        #private::inherit::<#registered, Self::Body>(_rules, _required, |body| {
-            #private::Box::leak(#private::Box::new(#adapter(body)))
+        #private::inherit::<#registered, Self::Body>(_rules, _required, |__body| {
+            #private::Box::leak(#private::Box::new(#adapter(__body)))
         });
     };
     (items, gather)

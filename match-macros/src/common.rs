@@ -5,7 +5,9 @@ use std::fmt::Display;
 use proc_macro_crate::{FoundCrate, crate_name};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{Attribute, Ident, ext::IdentExt};
+use syn::parse::Parser;
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Ident, Meta, Token, ext::IdentExt};
 
 /// The paths by which generated code reaches the runtime, under whatever name the user gave it.
 pub struct Paths {
@@ -32,6 +34,15 @@ impl Paths {
 pub fn cfgs(attributes: &[Attribute]) -> TokenStream {
     let cfgs = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
     quote!(#(#cfgs)*)
+}
+
+/// The condition and the attributes of a `cfg_attr`.
+pub fn cfg_attr_parts(meta: &Meta) -> Option<(TokenStream, Vec<Meta>)> {
+    let Meta::List(list) = meta else { return None };
+    let mut trees = list.path.is_ident("cfg_attr").then(|| list.tokens.clone().into_iter())?;
+    let condition = trees.by_ref().take_while(|tree| tree.to_string() != ",").collect();
+    let inner = Punctuated::<Meta, Token![,]>::parse_terminated.parse2(trees.collect()).ok()?;
+    Some((condition, inner.into_iter().collect()))
 }
 
 /// The Rust type that a pattern name stands for: `AddNode`, for `Add` and for `AddNode`.

@@ -43,6 +43,17 @@ impl Errors {
     pub fn mention(&mut self, rule: &TokenStream) {
         self.mentioned.push(rule.clone());
     }
+
+    /// Items that keep the mentioned types in use, where there is no error to do so.
+    pub fn mentions(&self) -> TokenStream {
+        let names = self.mentioned_names().into_iter();
+        // The import finds the type if there is one, and the constant in any case.
+        quote!(#(const #names: () = (); use #names as _;)*)
+    }
+
+    fn mentioned_names(&self) -> BTreeSet<Ident> {
+        self.mentioned.iter().flat_map(type_names).collect()
+    }
 }
 
 /// The errors stand in a constant, since rustc hides the unknown names of a module that has one.
@@ -50,7 +61,7 @@ impl ToTokens for Errors {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         let mut errors = self.errors.iter().flatten().map(syn::Error::into_compile_error);
         let Some(first) = errors.next() else { return };
-        let names: BTreeSet<_> = self.mentioned.iter().flat_map(type_names).collect();
+        let names = self.mentioned_names();
         // A generic argument resolves to the type if there is one, or else to the constant, and
         // rustc looks no further into a call on an error.
         tokens.extend(quote! {

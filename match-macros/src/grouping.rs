@@ -64,19 +64,16 @@ pub fn is_group(tree: &TokenTree, delimiter: Delimiter) -> bool {
 
 fn fragment(group: &Group, place: &Neighbours) -> Group {
     let tokens = explicit(unwrapped(group.stream()));
-    let enclosed = |delimiter| enclose(delimiter, tokens.clone(), group.span());
+    let enclosed = || enclose(Delimiter::Parenthesis, tokens.clone(), group.span());
     let invisible = |tokens| regroup(Delimiter::None, tokens, group.span());
     if place.is_whole() {
         return invisible(tokens);
     }
     let ty = syn::parse2::<Type>(tokens.clone());
     if ty.is_ok() && place.is_cast_before_less() {
-        return enclosed(Delimiter::Parenthesis);
+        return enclosed();
     }
     let may_split = match (syn::parse2::<Expr>(tokens.clone()), ty) {
-        (Ok(Expr::Binary(_) | Expr::Cast(_)), _) if place.may_be_generic_argument() => {
-            return enclosed(Delimiter::Brace);
-        }
         (Ok(expression), _) => place.may_split(&expression),
         (_, Ok(Type::TraitObject(object))) => object.bounds.len() > 1,
         (_, Ok(Type::ImplTrait(opaque))) => opaque.bounds.len() > 1,
@@ -90,7 +87,7 @@ fn fragment(group: &Group, place: &Neighbours) -> Group {
         }
         _ => matches!(Pat::parse_multi_with_leading_vert.parse2(tokens.clone()), Ok(Pat::Or(_))),
     };
-    if may_split { enclosed(Delimiter::Parenthesis) } else { invisible(tokens) }
+    if may_split { enclosed() } else { invisible(tokens) }
 }
 
 struct Neighbours<'a> {
@@ -113,12 +110,6 @@ impl Neighbours<'_> {
             before => before,
         };
         [before.last(), self.after.first()].into_iter().flatten().all(|tree| is_mark(tree, ",;"))
-    }
-
-    /// There an expression needs braces, which are also right in a comparison.
-    fn may_be_generic_argument(&self) -> bool {
-        self.before.last().is_some_and(|tree| is_mark(tree, "<,"))
-            && self.after.first().is_some_and(|tree| is_mark(tree, ">,"))
     }
 
     fn is_cast_before_less(&self) -> bool {
@@ -158,11 +149,6 @@ impl Neighbours<'_> {
                 literal.to_token_stream().to_string().starts_with('-') && self.has_postfix()
             }
             Expr::Field(_) => self.is_called(),
-            // A block at the start of a statement would end it.
-            Expr::Block(_) | Expr::If(_) | Expr::Loop(_) | Expr::Match(_) | Expr::Unsafe(_) => {
-                let is_operator = |next| is_mark(next, "+-*/%^&|<>=.?") || is_word(next, "as");
-                self.after.first().is_some_and(is_operator)
-            }
             _ => false,
         }
     }

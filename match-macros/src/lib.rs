@@ -13,6 +13,9 @@ mod data;
 mod errors;
 mod group;
 mod grouping;
+mod hygiene;
+mod item;
+mod lints;
 mod node;
 mod options;
 mod pattern;
@@ -101,7 +104,7 @@ pub fn node_group(options: TokenStream, item: TokenStream) -> TokenStream {
 /// | `rewrites` | Its rules are rewrites, so `explain` and `check` judge them as such. A rule that takes a `patch` implies this. |
 #[proc_macro_attribute]
 pub fn match_backend(options: TokenStream, item: TokenStream) -> TokenStream {
-    backend::match_backend(options.into(), item.into()).into()
+    backend::match_backend(explicit(options.into()), item.into()).into()
 }
 
 /// Registers the `#[match_rule]` methods of an `impl` block. A backend may have any number of them.
@@ -112,7 +115,7 @@ pub fn match_backend(options: TokenStream, item: TokenStream) -> TokenStream {
 /// | `instances(Lower<X64>, Lower<Arm>)` | The concrete types to register a generic block for. |
 #[proc_macro_attribute]
 pub fn match_rules(options: TokenStream, item: TokenStream) -> TokenStream {
-    rule::match_rules(options.into(), item.into()).into()
+    rule::match_rules(explicit(options.into()), item.into()).into()
 }
 
 /// Makes a rule of a method in a `#[match_rules]` block, or of a function whose first parameter is

@@ -4,6 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{GenericParam, Generics, Lifetime, Type, WherePredicate, parse_quote};
 
+use crate::quiet::generated_generics;
 use crate::tokens::{bare, map_lifetimes};
 
 pub struct Target {
@@ -30,7 +31,7 @@ impl Target {
             .params
             .iter()
             .filter(|parameter| !matches!(parameter, GenericParam::Lifetime(_)));
-        let mut own: Generics = parse_quote!(<#(#lifetimes,)* #(#others),*>);
+        let mut own = generated_generics(parse_quote!(<#(#lifetimes,)* #(#others),*>));
         let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
         own.make_where_clause().predicates.extend(
             predicates

@@ -7,6 +7,9 @@ use syn::visit_mut::VisitMut;
 use syn::{Ident, Lifetime, LitStr, Pat, Type};
 use unicode_ident::{is_xid_continue, is_xid_start};
 
+use crate::grouping::{explicit, is_word, regroup};
+use crate::hygiene::same_variable;
+
 /// `name` as an identifier, raw if it is a keyword. Some keywords cannot be one.
 pub fn identifier(name: &str, span: Span) -> Option<Ident> {
     match name {
@@ -16,33 +19,15 @@ pub fn identifier(name: &str, span: Span) -> Option<Ident> {
     }
 }
 
-/// Maps each token that is no group, given the token after it.
-fn map_leaves(
-    tokens: TokenStream,
-    map: &impl Fn(TokenTree, Option<&TokenTree>) -> TokenStream,
-    group_span: Option<Span>,
-) -> TokenStream {
-    let mut trees = tokens.into_iter().peekable();
-    let mut mapped = TokenStream::new();
-    while let Some(tree) = trees.next() {
-        if let TokenTree::Group(group) = tree {
-            let mut inner =
-                Group::new(group.delimiter(), map_leaves(group.stream(), map, group_span));
-            inner.set_span(group_span.unwrap_or(group.span()));
-            inner.to_tokens(&mut mapped);
-        } else {
-            mapped.extend(map(tree, trees.peek()));
-        }
-    }
-    mapped
-}
-
 pub fn respan(tokens: TokenStream, span: Span) -> TokenStream {
-    let map = |mut tree: TokenTree, _: Option<&TokenTree>| {
+    let respanned = tokens.into_iter().map(|mut tree| {
+        if let TokenTree::Group(group) = &tree {
+            tree = Group::new(group.delimiter(), respan(group.stream(), span)).into();
+        }
         tree.set_span(span);
-        tree.into()
-    };
-    map_leaves(tokens, &map, Some(span))
+        tree
+    });
+    respanned.collect()
 }
 
 /// The local that stands for `self` in generated code. rustc's errors about a guard name it.
@@ -52,9 +37,12 @@ pub fn backend_local() -> Ident {
 
 /// Makes code from the user's impl block work outside it, by spelling out `self` and `Self`.
 pub fn without_self(tokens: &impl ToTokens, backend: &Type) -> TokenStream {
-    let map = |tree: TokenTree, next: Option<&TokenTree>| {
-        let starts_path = matches!(next, Some(TokenTree::Punct(next)) if next.as_char() == ':');
-        match &tree {
+    let mut trees = tokens.to_token_stream().into_iter().peekable();
+    let mut replaced = TokenStream::new();
+    while let Some(tree) = trees.next() {
+        let starts_path =
+            matches!(trees.peek(), Some(TokenTree::Punct(next)) if next.as_char() == ':');
+        replaced.extend(match &tree {
             TokenTree::Ident(name) if name == "Self" && starts_path => quote!(<#backend>),
             TokenTree::Ident(name) if name == "Self" => quote!(#backend),
             TokenTree::Ident(name) if name == "self" && !starts_path => {
@@ -62,10 +50,19 @@ pub fn without_self(tokens: &impl ToTokens, backend: &Type) -> TokenStream {
                 local.set_span(local.span().located_at(name.span()));
                 quote!(#local)
             }
+            // It may hold a macro call's arguments, which were left closed until now.
+            TokenTree::Group(group) if has_self(group.stream()) => {
+                let inner = without_self(&explicit(group.stream()), backend);
+                regroup(group.delimiter(), inner, group.span()).into_token_stream()
+            }
             _ => tree.into(),
-        }
-    };
-    map_leaves(tokens.to_token_stream(), &map, None)
+        });
+    }
+    replaced
+}
+
+fn has_self(tokens: TokenStream) -> bool {
+    has_word(tokens.clone(), "self") || has_word(tokens, "Self")
 }
 
 /// The tokens as the user spaced them, on one line.
@@ -77,7 +74,9 @@ pub fn tidy(tokens: &impl ToTokens) -> String {
         if let Some((previous, before)) = index.checked_sub(1).map(|before| &pieces[before]) {
             // Tokens that were parsed out of a string all have the string's span.
             let has_own_place = before.start() < span.start() && before.end() <= span.start();
-            let is_apart = if has_own_place {
+            let is_apart = if previous == "(" || piece == ")" {
+                false
+            } else if has_own_place {
                 before.end() != span.start()
             } else {
                 reads_better_apart(previous, piece)
@@ -145,6 +144,7 @@ fn bare_names(pattern: &Pat) -> Vec<Ident> {
 }
 
 /// The identifiers in an expression that may be variables: no keywords, fields, paths or calls.
+/// A name is listed once for each macro level that wrote it.
 pub fn free_names(tokens: TokenStream, names: &mut Vec<Ident>) {
     collect_names(tokens, false, names);
 }
@@ -173,7 +173,7 @@ fn collect_names(tokens: TokenStream, in_macro: bool, names: &mut Vec<Ident>) {
             _ => continue,
         };
         for name in found {
-            if !names.contains(&name) {
+            if !names.iter().any(|known| same_variable(known, &name)) {
                 names.push(name);
             }
         }
@@ -202,13 +202,16 @@ pub fn starts_word(character: char) -> bool {
     character == '_' || is_xid_start(character)
 }
 
-/// Whether `name` occurs anywhere in `tokens`.
-pub fn mentions(tokens: TokenStream, name: &Ident) -> bool {
+/// Whether the identifier `word` occurs anywhere in `tokens`.
+pub fn has_word(tokens: TokenStream, word: &str) -> bool {
     tokens.into_iter().any(|tree| match tree {
-        TokenTree::Group(group) => mentions(group.stream(), name),
-        TokenTree::Ident(other) => other == *name,
-        _ => false,
+        TokenTree::Group(group) => has_word(group.stream(), word),
+        _ => is_word(&tree, word),
     })
+}
+
+pub fn mentions(tokens: TokenStream, name: &Ident) -> bool {
+    has_word(tokens, &name.to_string())
 }
 
 /// Replaces each lifetime of a type, other than `'static`, by what `replace` makes of it.
@@ -233,4 +236,9 @@ pub fn bare(ty: &Type) -> &Type {
         Type::Group(inner) => bare(&inner.elem),
         _ => ty,
     }
+}
+
+/// The pattern inside any parentheses.
+pub fn bare_pattern(pattern: &Pat) -> &Pat {
+    if let Pat::Paren(inner) = pattern { bare_pattern(&inner.pat) } else { pattern }
 }

@@ -6,7 +6,7 @@ use std::fmt;
 
 use crate::backend::{Backend, Call, Declared, Entry, Fault, IdOf, Kept, Registration, RuleBody};
 use crate::matcher::{Attempt, Automaton};
-use crate::rule::{Declaration, Goal, OperandType, Output, ParameterKind, Rule, Signature};
+use crate::rule::{Goal, OperandType, Output, ParameterKind, Rule, Signature, source_keys};
 use crate::safety::Sights;
 
 /// The search keeps the types that it has visited in the bits of a `u128`.
@@ -77,14 +77,17 @@ impl<Body: ?Sized> Compiled<Body> {
         if entries.is_empty() {
             return Err(RuleSetError::Empty { backend: type_name::<B>() });
         }
-        let mut signed: Vec<_> =
-            entries.into_iter().map(|entry| (B::open(entry.body).signature(), entry)).collect();
-        // One macro call can make rules that differ in their operand types alone.
-        signed.sort_by_cached_key(|(signature, entry)| {
-            let types: Vec<_> = operands_of(signature).map(|operand| operand.name).collect();
-            (entry.inheritance, source_key(entry.declaration), types)
+        let keys = source_keys(entries.iter().map(|entry| entry.declaration).collect());
+        let signed = entries.into_iter().zip(keys).map(|(entry, key)| {
+            let signature = B::open(entry.body).signature();
+            // Rules that a macro stamps out may differ in their operand types alone.
+            let types: Vec<_> = operands_of(&signature).map(|operand| operand.name).collect();
+            ((entry.inheritance, key, types), (signature, entry))
         });
-        let (signatures, entries): (Vec<_>, Vec<_>) = signed.into_iter().unzip();
+        let mut signed: Vec<_> = signed.collect();
+        signed.sort_by(|(first, _), (second, _)| first.cmp(second));
+        let (signatures, entries): (Vec<_>, Vec<_>) =
+            signed.into_iter().map(|(_, rule)| rule).unzip();
         let operand_types = operand_types(&signatures)?;
         let goal_of = |wanted: &OperandType| {
             Goal(
@@ -204,12 +207,6 @@ pub fn registered<B: Backend + ?Sized>() -> Result<Vec<Entry<B::Body>>, RuleSetE
         Some(set) => Err(RuleSetError::MissingSet { backend: type_name::<B>(), set }),
         None => Ok(entries),
     }
-}
-
-/// Source order, without the file's path, which depends on where a crate was built.
-fn source_key(declaration: &Declaration) -> impl Ord + use<> {
-    let Declaration { module, line, column, method, pattern, guard, .. } = *declaration;
-    (module, line, column, method, pattern, guard)
 }
 
 /// Those that it takes, then the one that it builds.

@@ -3,6 +3,7 @@
 use proc_macro2::{Delimiter, Ident, Spacing, Span, TokenStream, TokenTree};
 
 use super::{Location, MAX_DEPTH, MAX_POSITIONS, Mistake, Source};
+use crate::grouping::explicit;
 use crate::tokens::{respan, starts_word};
 
 /// No pattern within the other limits needs this many.
@@ -137,7 +138,7 @@ impl Lexer {
                         Delimiter::Bracket => ("[", "]"),
                         Delimiter::Brace => {
                             braced_length(&group.to_string(), &here)?;
-                            self.push(Kind::Fields(group.stream()), here)?;
+                            self.push(Kind::Fields(explicit(group.stream())), here)?;
                             continue;
                         }
                         Delimiter::None => {

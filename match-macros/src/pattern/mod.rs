@@ -10,7 +10,7 @@ mod tree;
 
 pub use source::{Location, Source};
 pub use table::{Row, Table};
-pub use tree::{Alternative, Argument, Pattern};
+pub use tree::{Alternative, Argument, Pattern, Word};
 
 /// The most subpatterns that one pattern may have. The runtime's buffers rely on it.
 const MAX_POSITIONS: usize = 128;

@@ -69,7 +69,7 @@ impl Parser {
     fn word(&mut self, expected: &str) -> Parsed<Word> {
         let at = self.here();
         match self.tokens.next() {
-            Some(Token { kind: Kind::Word(text), at }) => Ok(Word { text, at }),
+            Some(Token { kind: Kind::Word(text), at }) => Ok(Word::new(text, at)),
             _ => Err(Mistake::new(&at, format!("expected {expected}"))),
         }
     }
@@ -86,7 +86,7 @@ impl Parser {
         let message = match self.tokens.next().map(|token| token.kind) {
             Some(Kind::Mark("(")) => return self.node(&at),
             Some(Kind::Mark("..")) => return Ok(Pattern { is_rest: true, ..any(None, at) }),
-            Some(Kind::Word(text)) => return self.leaf(Word { text, at }),
+            Some(Kind::Word(text)) => return self.leaf(Word::new(text, at)),
             Some(Kind::Number(number)) => format!(
                 "a literal is not a pattern; match a constant by its field, as in `Const{{value: {number}}}`"
             ),

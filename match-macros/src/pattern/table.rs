@@ -1,7 +1,7 @@
 //! Flattens a pattern into its position table, and checks its names.
 
 use super::Mistake;
-use super::tree::{Argument, Pattern};
+use super::tree::{Argument, Pattern, Word};
 
 /// One subpattern.
 pub struct Row {
@@ -17,6 +17,11 @@ pub struct Row {
 impl Row {
     pub fn name(&self) -> Option<&str> {
         self.pattern.name.as_ref().map(|name| name.text.as_str())
+    }
+
+    fn is_named(&self, name: &Word) -> bool {
+        let own = self.pattern.name.as_ref();
+        own.is_some_and(|own| own.text == name.text && own.namesake == name.namesake)
     }
 
     pub fn is_typed(&self) -> bool {
@@ -43,10 +48,8 @@ impl Table {
 
     fn add(&mut self, pattern: Pattern, parent: usize, argument: usize, element: Option<usize>) {
         let position = self.0.len();
-        let same_as = pattern
-            .name
-            .as_ref()
-            .and_then(|name| self.0.iter().position(|row| row.name() == Some(&name.text)));
+        let same_as =
+            pattern.name.as_ref().and_then(|name| self.0.iter().position(|row| row.is_named(name)));
         let arguments = pattern.arguments.clone().unwrap_or_default();
         self.0.push(Row { pattern, parent, argument, element, same_as });
         for (index, argument) in arguments.iter().enumerate() {
@@ -66,7 +69,7 @@ impl Table {
         });
         let message = if text == "root" {
             "`root` always names the whole match: give this another name".to_owned()
-        } else if ancestors.any(|above| self.0[above].name() == Some(text)) {
+        } else if ancestors.any(|above| self.0[above].is_named(name)) {
             format!(
                 "`{text}` names both a node and one of its own inputs, which cannot be the same: rename one of them"
             )

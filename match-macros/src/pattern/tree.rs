@@ -41,6 +41,33 @@ pub struct Alternative {
 pub struct Word {
     pub text: String,
     pub at: Location,
+    /// Numbers the captures that have one spelling, but come from different macro levels.
+    pub namesake: usize,
+}
+
+impl Word {
+    pub fn new(text: String, at: Location) -> Self {
+        Self { text, at, namesake: 0 }
+    }
+}
+
+impl fmt::Display for Word {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.text, "'".repeat(self.namesake))
+    }
+}
+
+impl Pattern {
+    /// Visits the name of each capture, in preorder.
+    pub fn for_each_name(&mut self, visit: &mut impl FnMut(&mut Word)) {
+        self.name.iter_mut().for_each(&mut *visit);
+        for argument in self.arguments.iter_mut().flatten() {
+            match argument {
+                Argument::One(pattern) => pattern.for_each_name(visit),
+                Argument::List(list) => list.iter_mut().for_each(|one| one.for_each_name(visit)),
+            }
+        }
+    }
 }
 
 impl Argument {
@@ -58,9 +85,14 @@ fn joined(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> St
 
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = self.name.as_ref().map(|name| name.text.as_str());
+        let name = self.name.as_ref().map(Word::to_string);
         if self.alternatives.is_empty() {
-            return write!(f, "{}{}", name.unwrap_or("_"), if self.is_rest { ".." } else { "" });
+            return write!(
+                f,
+                "{}{}",
+                name.as_deref().unwrap_or("_"),
+                if self.is_rest { ".." } else { "" }
+            );
         }
         let mut head = joined(&self.alternatives, "|");
         if self.result > 0 {

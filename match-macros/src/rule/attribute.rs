@@ -2,11 +2,12 @@
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
-use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{Attribute, Expr, Ident, LitStr, Meta, Path, Token, parse_quote};
+use syn::{Attribute, Expr, Ident, LitStr, Meta, Path, parse_quote};
 
+use crate::common::cfg_attr_parts;
 use crate::errors::Errors;
+use crate::grouping::{explicit, is_word};
 use crate::options::{Given, Syntax};
 use crate::pattern::Source;
 
@@ -85,7 +86,8 @@ impl RuleAttribute {
                 (second.span(), "a rule has one pattern: give this one its own `#[match_rule]`")
             }
             _ => {
-                let (options, _) = SYNTAX.parse(quote!(#(#options)*), errors, Options::read);
+                let (options, _) =
+                    SYNTAX.parse(explicit(quote!(#(#options)*)), errors, Options::read);
                 return Some((Source::new(quote!(#(#pattern)*)), options));
             }
         };
@@ -97,60 +99,76 @@ impl RuleAttribute {
         let conditions = &self.conditions;
         if conditions.is_empty() { quote!() } else { quote!(#[cfg(all(#(#conditions),*))]) }
     }
+
+    /// Whether it may hold Rust code, in an option or a field pattern.
+    pub fn has_code(&self) -> bool {
+        let is_code = |tree: TokenTree| {
+            ["when", "cost", "priority"].iter().any(|option| is_word(&tree, option))
+                || tree.to_string().contains('{')
+        };
+        self.arguments.clone().into_iter().any(is_code)
+    }
 }
 
 /// Removes the `#[match_rule]`s from `attributes`, also from inside `#[cfg_attr]`.
-pub fn take_rules(attributes: &mut Vec<Attribute>) -> Vec<RuleAttribute> {
-    let mut found = Found::default();
-    attributes.retain_mut(|attribute| found.sift(&mut attribute.meta, &[]));
-    for rule in &mut found.rules {
-        rule.conditions.extend(found.conditions.iter().cloned());
-    }
-    found.rules
-}
-
-#[derive(Default)]
-struct Found {
-    rules: Vec<RuleAttribute>,
-    /// The conditions under which the function exists.
-    conditions: Vec<TokenStream>,
-}
-
-impl Found {
-    /// Returns whether anything of `meta` stays on the function.
-    fn sift(&mut self, meta: &mut Meta, conditions: &[TokenStream]) -> bool {
-        if meta.path().segments.last().is_some_and(|last| last.ident == "match_rule") {
+///
+/// `inner` are the attributes inside the function's body.
+pub fn take_rules(attributes: &mut Vec<Attribute>, inner: &[Attribute]) -> Vec<RuleAttribute> {
+    let mut rules = Vec::new();
+    remove(attributes, &mut |meta, conditions| {
+        let is_rule = is_rule(meta);
+        if is_rule {
             let arguments = meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default();
             let (path, span) = (Some(meta.path().clone()), meta.path().span());
-            self.rules.push(RuleAttribute {
-                path,
-                arguments,
-                span,
-                conditions: conditions.to_vec(),
-            });
-            return false;
+            rules.push(RuleAttribute { path, arguments, span, conditions: conditions.to_vec() });
         }
-        let Meta::List(list) = meta else { return true };
-        if list.path.is_ident("cfg") {
+        is_rule
+    });
+    let shared = [conditions(attributes), conditions(inner)].concat();
+    rules.iter_mut().for_each(|rule| rule.conditions.extend(shared.iter().cloned()));
+    rules
+}
+
+pub fn has_rules(attributes: &[Attribute]) -> bool {
+    !take_rules(&mut attributes.to_vec(), &[]).is_empty()
+}
+
+fn is_rule(meta: &Meta) -> bool {
+    meta.path().segments.last().is_some_and(|last| last.ident == "match_rule")
+}
+
+/// The conditions under which an item with `attributes` exists.
+pub fn conditions(attributes: &[Attribute]) -> Vec<TokenStream> {
+    remove_conditions(&mut attributes.to_vec())
+}
+
+pub fn remove_conditions(attributes: &mut Vec<Attribute>) -> Vec<TokenStream> {
+    let mut found = Vec::new();
+    remove(attributes, &mut |meta, conditions| match meta {
+        Meta::List(list) if list.path.is_ident("cfg") => {
             let condition = &list.tokens;
-            self.conditions.push(quote!(any(not(all(#(#conditions),*)), #condition)));
+            found.push(quote!(any(not(all(#(#conditions),*)), #condition)));
+            true
         }
-        if !list.path.is_ident("cfg_attr") {
-            return true;
-        }
-        let mut trees = list.tokens.clone().into_iter();
-        let condition: TokenStream =
-            trees.by_ref().take_while(|tree| tree.to_string() != ",").collect();
-        let Ok(inner) = syn::parse::Parser::parse2(
-            Punctuated::<Meta, Token![,]>::parse_terminated,
-            trees.collect(),
-        ) else {
-            return true;
+        _ => false,
+    });
+    found
+}
+
+/// Removes what `take` accepts. It is also given the conditions of the `cfg_attr`s around each.
+fn remove(attributes: &mut Vec<Attribute>, take: &mut dyn FnMut(&Meta, &[TokenStream]) -> bool) {
+    fn stays(
+        meta: &mut Meta,
+        conditions: &[TokenStream],
+        take: &mut dyn FnMut(&Meta, &[TokenStream]) -> bool,
+    ) -> bool {
+        let Some((condition, mut inner)) = cfg_attr_parts(meta) else {
+            return !take(meta, conditions);
         };
         let conditions = [conditions, std::slice::from_ref(&condition)].concat();
-        let mut kept: Vec<Meta> = inner.into_iter().collect();
-        kept.retain_mut(|meta| self.sift(meta, &conditions));
-        *meta = parse_quote!(cfg_attr(#condition, #(#kept),*));
-        !kept.is_empty()
+        inner.retain_mut(|meta| stays(meta, &conditions, take));
+        *meta = parse_quote!(cfg_attr(#condition, #(#inner),*));
+        !inner.is_empty()
     }
+    attributes.retain_mut(|attribute| stays(&mut attribute.meta, &[], take));
 }

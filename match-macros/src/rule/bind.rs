@@ -5,8 +5,9 @@ use syn::ext::IdentExt;
 use syn::{Ident, Type};
 
 use super::model::{Container, Subject, Takes};
-use super::names::{Meaning, meaning};
+use super::names::{Meaning, capture_at_level, meaning};
 use crate::common::{listed, nearest};
+use crate::hygiene::same_level;
 use crate::node::element;
 use crate::pattern::Table;
 use crate::tokens::{bare, tidy};
@@ -24,11 +25,7 @@ impl<'a> Binder<'a> {
     }
 
     pub fn bind(&mut self, name: &Ident, ty: &Type) -> syn::Result<Takes> {
-        let text = name.unraw().to_string();
-        let is_named = |binding: &&Ident| {
-            binding.unraw() == text || binding.unraw() == text.trim_start_matches('_')
-        };
-        if let Some(binding) = self.bindings.iter().rfind(is_named) {
+        if let Some(binding) = self.binding(name) {
             return Ok(Takes::Binding(binding.clone()));
         }
         let takes = match meaning(name, self.table).ok_or_else(|| self.uncaptured(name))? {
@@ -60,6 +57,24 @@ impl<'a> Binder<'a> {
             self.taken.push((*position, field.clone()));
         }
         Ok(takes)
+    }
+
+    /// A binding of another macro level is taken only by a name that means nothing at its own.
+    fn binding(&self, name: &Ident) -> Option<&Ident> {
+        let text = name.unraw().to_string();
+        let mut named = self.bindings.iter().rev().filter(|binding| {
+            binding.unraw() == text || binding.unraw() == text.trim_start_matches('_')
+        });
+        let own = named.clone().find(|binding| same_level(binding.span(), name.span()));
+        let is_reserved = || {
+            matches!(
+                meaning(name, self.table),
+                Some(Meaning::Graph | Meaning::Patch | Meaning::Consumer)
+            )
+        };
+        own.or_else(|| {
+            named.next().filter(|_| !capture_at_level(name, self.table) && !is_reserved())
+        })
     }
 
     fn capture(&self, first: usize, name: &Ident, ty: &Type) -> syn::Result<Takes> {

@@ -1,22 +1,23 @@
-//! The two attributes that carry rules, and the registration that both generate.
+//! The two attributes that carry rules.
+
+use std::collections::HashSet;
 
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
-use quote::{format_ident, quote};
+use quote::quote;
 use syn::parse::Parse;
-use syn::{FnArg, Ident, ImplItem, ItemFn, ItemImpl, LitStr, Path, Type, parse_quote};
+use syn::{FnArg, LitStr, Signature, Type};
 
-use super::attribute::{RuleAttribute, take_rules};
-use super::body::Body;
-use super::declaration::declaration;
-use super::model::Function;
-use super::node_types::NodeTypes;
-use super::validate;
+use super::attribute::{RuleAttribute, has_rules, take_rules};
+use super::conditional::{both_outcomes, decide, first_condition};
+use super::registration::{Registration, register};
+use super::{outside, trace, validate};
 use crate::common::Paths;
 use crate::errors::{Errors, misplaced};
+use crate::item::{Block, Method};
 use crate::options::Syntax;
-use crate::refusal::{Place, checked};
-use crate::target::{Target, at_static};
+use crate::target::Target;
 use crate::tokens::{bare, respan, tidy};
+use crate::{lints, quiet};
 
 const SYNTAX: Syntax = Syntax {
     attribute: "match_rules",
@@ -25,12 +26,12 @@ const SYNTAX: Syntax = Syntax {
 };
 
 /// The arguments of a `#[match_rule]` that does nothing but keep the user's import in use.
-const IN_USE: &str = "__in_use";
+pub const IN_USE: &str = "__in_use";
 
 #[derive(Default)]
-struct Options {
-    set: Option<LitStr>,
-    instances: Vec<Type>,
+pub struct Options {
+    pub set: Option<LitStr>,
+    pub instances: Vec<Type>,
 }
 
 impl Options {
@@ -47,17 +48,16 @@ impl Options {
     }
 }
 
-type Functions = [(Function, Vec<RuleAttribute>)];
-
 pub fn match_rules(options: TokenStream, item: TokenStream) -> TokenStream {
-    let mut errors = Errors::default();
-    let Ok(mut block) = syn::parse2::<ItemImpl>(item.clone()) else {
-        if let Ok(function) = syn::parse2::<ItemFn>(item.clone()) {
+    let (mut errors, paths) = (Errors::default(), Paths::find());
+    let Some(mut block) = Block::parse(item.clone()) else {
+        if let Some(mut function) = Method::parse(item.clone()) {
             errors.at_attribute(
                 "a rule is marked `#[match_rule]`; `#[match_rules]` goes on its `impl` block",
             );
             errors.mention(&options);
-            return with_errors_inside(function, &errors);
+            function.insert(errors);
+            return quote!(#function);
         }
         return unparsed(
             item,
@@ -65,36 +65,67 @@ pub fn match_rules(options: TokenStream, item: TokenStream) -> TokenStream {
             "`#[match_rules]` goes on the `impl` block that holds the rules",
         );
     };
-    let target = Target::new(&block.self_ty, &block.generics);
+    let condition = signatures(&mut block).find_map(|signature| first_condition(signature));
+    if let Some(condition) = condition {
+        let public = &paths.public;
+        return both_outcomes(&condition, &quote!(#public::match_rules(#options)), |holds| {
+            let mut block = block.clone();
+            signatures(&mut block).for_each(|signature| decide(signature, &condition, holds));
+            block
+        });
+    }
+    let target = Target::new(&block.head.self_ty, &block.head.generics);
     let options = Options::parse(options, &mut errors);
     if target.is_generic() && options.instances.is_empty() && errors.count() == 0 {
-        errors.at(&block.generics, "only concrete types can be registered: list them, as in `#[match_rules(instances(Lower<X64>, Lower<Arm>))]`");
+        errors.at(&block.head.generics, "only concrete types can be registered: list them, as in `#[match_rules(instances(Lower<X64>, Lower<Arm>))]`");
     }
-    let (ty, as_trait) = (&target.ty, block.trait_.as_ref().map(|(path, _)| quote!(as #path)));
-    let (mut functions, mut names) = (Vec::new(), Vec::new());
-    for item in &mut block.items {
-        let ImplItem::Fn(method) = item else { continue };
-        let (attributes, name) = (take_rules(&mut method.attrs), &method.sig.ident);
-        let Some(first) = attributes.first() else { continue };
+    let as_trait = block.head.trait_.as_ref().map(|(path, _)| quote!(as #path));
+    // The trait, which is out of sight, may deprecate any of its methods.
+    let all_deprecated = as_trait.is_some() || lints::may_be_deprecated(&block.head.attrs);
+    let (self_ty, lints) = (block.head.self_ty.clone(), lints::levels(&block.head.attrs));
+    let (mut functions, mut names) = (Vec::new(), HashSet::new());
+    let (mut jumps, mut may_be_deprecated) = (None, false);
+    for method in block.methods().filter(|method| has_rules(&method.head.attrs)) {
+        jumps.get_or_insert_with(|| trace::jumps(quote!(#as_trait #self_ty #method)));
+        let inner = method.inner_attributes();
+        let attributes = take_rules(&mut method.head.attrs, &inner);
+        let (lints, signature) = (share_lints(method, &attributes), &method.head.sig);
         // rustc reports a second method of one name, and a call would reach the first.
-        let key = (name.clone(), first.cfg().to_string());
-        let is_callable = validate::receiver(&method.sig, &mut errors) && !names.contains(&key);
-        names.push(key);
-        let owner = respan(quote!(<), name.span());
-        let callee = is_callable.then(|| quote!(#owner #ty #as_trait>::#name));
-        functions.push((validate::function(&method.sig, callee, &mut errors), attributes));
+        let key = (signature.ident.to_string(), attributes[0].cfg().to_string());
+        let is_callable = validate::receiver(signature, &mut errors) & names.insert(key);
+        let (owner, ty, name) =
+            (respan(quote!(<), signature.ident.span()), &target.ty, &signature.ident);
+        let mut callee = quote!(#owner #ty #as_trait>::#name);
+        if all_deprecated || lints::may_be_deprecated(&method.head.attrs) {
+            (callee, may_be_deprecated) = (quiet::marked(&callee), true);
+        }
+        let function =
+            validate::function(signature, is_callable.then_some(callee), lints, &mut errors);
+        functions.push((function, attributes));
     }
-    let registration = register(&functions, &target, &options, &mut errors);
+    let has_code = functions.iter().flat_map(|(_, rules)| rules).any(RuleAttribute::has_code);
+    lints::relax_expectations(&mut block.head.attrs, has_code);
+    let jumps = jumps.unwrap_or_default();
+    let registration = Registration { functions, target, options, lints, jumps, may_be_deprecated };
+    let registration = register(&registration, &paths, &mut errors);
     quote!(#errors #block #registration)
+}
+
+/// Those of the methods that carry rules.
+fn signatures(block: &mut Block) -> impl Iterator<Item = &mut Signature> {
+    block
+        .methods()
+        .filter(|method| has_rules(&method.head.attrs))
+        .map(|method| &mut method.head.sig)
 }
 
 pub fn match_rule(arguments: TokenStream, item: TokenStream) -> TokenStream {
     if arguments.to_string() == IN_USE {
         return TokenStream::new();
     }
-    let mut errors = Errors::default();
-    let Ok(mut function) = syn::parse2::<ItemFn>(item.clone()) else {
-        if syn::parse2::<ItemImpl>(item.clone()).is_ok() {
+    let (mut errors, paths) = (Errors::default(), Paths::find());
+    let Some(mut function) = Method::parse(item.clone()) else {
+        if Block::parse(item.clone()).is_some() {
             errors.at_attribute(
                 "an `impl` block is marked `#[match_rules]`; `#[match_rule]` goes on its methods",
             );
@@ -103,29 +134,52 @@ pub fn match_rule(arguments: TokenStream, item: TokenStream) -> TokenStream {
         }
         return unparsed(item, "fn", "`#[match_rule]` goes on a method or a function with a body");
     };
-    let mut attributes = take_rules(&mut function.attrs);
+    let is_method = is_method(&function.head.sig);
+    if let Some(condition) = first_condition(&function.head.sig).filter(|_| !is_method) {
+        let public = &paths.public;
+        return both_outcomes(&condition, &quote!(#public::match_rule(#arguments)), |holds| {
+            let mut function = function.clone();
+            decide(&mut function.head.sig, &condition, holds);
+            function
+        });
+    }
+    let jumps = trace::jumps(quote!(#arguments #item));
+    let inner = function.inner_attributes();
+    let mut attributes = take_rules(&mut function.head.attrs, &inner);
     attributes.insert(
         0,
         RuleAttribute { path: None, arguments, span: Span::call_site(), conditions: Vec::new() },
     );
-    let name = &function.sig.ident;
-    let checked = validate::function(&function.sig, Some(quote!(#name)), &mut errors);
+    let (lints, signature) = (share_lints(&mut function, &attributes), &function.head.sig);
+    let (name, may_be_deprecated) =
+        (&signature.ident, lints::may_be_deprecated(&function.head.attrs));
+    let callee = if may_be_deprecated { quiet::marked(&quote!(#name)) } else { quote!(#name) };
+    let checked = validate::function(signature, Some(callee), quote!(), &mut errors);
     // A generic function was refused above, and its backend may be a type that only it can name.
-    let is_generic = function.sig.generics.type_params().next().is_some();
-    let Some(backend) = errors.keep(backend_of(&function)).filter(|_| !is_generic) else {
+    let is_generic = signature.generics.type_params().next().is_some();
+    let backend = (!is_method).then(|| errors.keep(backend_of(signature))).flatten();
+    let Some(backend) = backend.filter(|_| !is_generic) else {
         attributes.iter().for_each(|attribute| errors.mention(&attribute.arguments));
-        return with_errors_inside(function, &errors);
+        if is_method {
+            // Attributes above this one come first in `item`, which is no jump of a macro's.
+            let is_stamped = !trace::jumps(item).is_empty();
+            return outside::report(function, is_stamped, errors);
+        }
+        function.insert(errors);
+        return quote!(#function);
     };
-    let target = Target::new(backend, &syn::Generics::default());
-    let registration =
-        register(&[(checked, attributes)], &target, &Options::default(), &mut errors);
+    let (target, options) = (Target::new(backend, &syn::Generics::default()), Options::default());
+    let functions = vec![(checked, attributes)];
+    let registration = Registration { functions, target, options, lints, jumps, may_be_deprecated };
+    let registration = register(&registration, &paths, &mut errors);
     quote!(#errors #function #registration)
 }
 
-/// The function may be a method, beside which no item can stand.
-fn with_errors_inside(mut function: ItemFn, errors: &Errors) -> TokenStream {
-    function.block.stmts.insert(0, parse_quote!(#errors));
-    quote!(#function)
+/// The lint levels of a function, for the code that is generated from its rules.
+fn share_lints(function: &mut Method, rules: &[RuleAttribute]) -> TokenStream {
+    let lints = lints::levels(function.head.attrs.iter().chain(&function.inner_attributes()));
+    lints::relax_expectations(&mut function.head.attrs, rules.iter().any(RuleAttribute::has_code));
+    lints
 }
 
 /// An item with `keyword` and a body is of the right kind, and rustc reports its syntax error.
@@ -137,85 +191,22 @@ fn unparsed(item: TokenStream, keyword: &str, message: &str) -> TokenStream {
     if has_body { item } else { misplaced(&item, message) }
 }
 
-fn backend_of(function: &ItemFn) -> syn::Result<&Type> {
-    const OUTSIDE: &str = "put `#[match_rules]` on this method's `impl` block, so that its rules can name the backend";
+fn is_method(signature: &Signature) -> bool {
+    signature.inputs.first().is_some_and(|first| match first {
+        FnArg::Receiver(_) => true,
+        FnArg::Typed(first) => {
+            matches!(bare(&first.ty), Type::Reference(to) if tidy(&to.elem) == "Self")
+        }
+    })
+}
+
+fn backend_of(signature: &Signature) -> syn::Result<&Type> {
     const FIRST: &str = "a rule's first parameter is the backend, as in `backend: &mut Arm`";
-    match function.sig.inputs.first() {
-        Some(FnArg::Receiver(_)) => Err(syn::Error::new(Span::call_site(), OUTSIDE)),
+    match signature.inputs.first() {
         Some(FnArg::Typed(first)) => match bare(&first.ty) {
-            Type::Reference(reference) if tidy(&reference.elem) == "Self" => {
-                Err(syn::Error::new(Span::call_site(), OUTSIDE))
-            }
             Type::Reference(reference) => Ok(&reference.elem),
             _ => Err(syn::Error::new_spanned(first, FIRST)),
         },
-        None => Err(syn::Error::new_spanned(&function.sig.ident, FIRST)),
+        _ => Err(syn::Error::new_spanned(&signature.ident, FIRST)),
     }
-}
-
-fn keep_imports<'a>(attributes: impl IntoIterator<Item = &'a RuleAttribute>) -> TokenStream {
-    let imported = attributes
-        .into_iter()
-        .filter_map(|attribute| attribute.path.as_ref())
-        .find(|path| path.get_ident().is_some());
-    let (path, marker): (Option<&Path>, _) = (imported, Ident::new(IN_USE, Span::call_site()));
-    path.map(|path| quote!(#[#path(#marker)] const _: () = ();)).unwrap_or_default()
-}
-
-fn register(
-    functions: &Functions,
-    target: &Target,
-    options: &Options,
-    errors: &mut Errors,
-) -> TokenStream {
-    let paths = Paths::find();
-    let private = &paths.private;
-    let mut types = NodeTypes::new(&paths);
-    let rules = functions.iter().flat_map(|(function, attributes)| {
-        validate::rules(function, attributes, &mut types, errors)
-    });
-    let rules: Vec<_> = rules.collect();
-    let names: Vec<_> = (0..rules.len())
-        .map(|index| (format_ident!("__Rule{index}"), format_ident!("__DECLARATION_{index}")))
-        .collect();
-    let (check, backend) = check_backend(target, &paths);
-    let items = rules.iter().zip(&names).map(|(rule, (name, constant))| {
-        let body = Body { rule, name, target, backend: &backend(&target.ty), paths: &paths };
-        let declaration = declaration(rule, target, options.set.as_ref(), &paths);
-        let (cfg, body) = (&rule.cfg, body.implement());
-        quote!(#cfg struct #name; #body #cfg static #constant: #private::Declaration = #declaration;)
-    });
-    let instances =
-        if target.is_generic() { &options.instances[..] } else { std::slice::from_ref(&target.ty) };
-    let submissions = instances.iter().map(|instance| {
-        let instance = backend(&at_static(instance));
-        let entries = rules.iter().zip(&names).map(|(rule, (name, constant))| {
-            let cfg = &rule.cfg;
-            quote!(#cfg #private::Entry { declaration: &#constant, body: &#name, inheritance: 0 })
-        });
-        quote! {
-            const _: () = {
-                static __ENTRIES: &[#private::Entry<<#instance as #private::Declared>::Body>] = &[#(#entries),*];
-                #private::inventory::submit! { #private::Registration(&__ENTRIES) }
-            };
-        }
-    });
-    let (types, imports) =
-        (&types.items, keep_imports(functions.iter().flat_map(|(_, rules)| rules)));
-    quote!(#[allow(unused_parens)] const _: () = { #check #types #(#items)* #(#submissions)* }; #imports)
-}
-
-/// An alias that checks once that the block's type is a backend, and a function that applies it.
-fn check_backend(target: &Target, paths: &Paths) -> (TokenStream, fn(&Type) -> TokenStream) {
-    // An impl for an alias would leave its type parameters unconstrained.
-    if target.is_generic() {
-        return (quote!(), |ty| quote!(#ty));
-    }
-    let (ty, name) = (at_static(&target.ty), tidy(bare(&target.ty)));
-    let message = format!(
-        "`{name}` is not a backend: declare it with `#[match_backend] impl Backend for {name} {{ type Ir = ...; type Value = ...; }}`"
-    );
-    let check = Place::of(bare(&target.ty)).require(quote!(Is::<#ty>::BACKEND), &message, paths);
-    let checked = checked(quote!(__T), check, paths);
-    (quote!(type __Backend<__T> = #checked;), |ty| quote!(__Backend<#ty>))
 }

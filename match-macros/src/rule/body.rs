@@ -1,18 +1,20 @@
 //! Generates the code that tests a rule's fields and guard, and calls its method.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Delimiter, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, Ident, Type};
+use syn::{Expr, ExprGroup, ExprLet, ExprParen, Ident, Type};
 
 use super::declaration::{as_node_type, constant_cost};
 use super::fields;
 use super::model::{Container, Parameter, Rule, Subject, Takes};
 use super::names::{Meaning, meaning};
 use super::references::References;
+use super::scope::scope;
 use crate::common::{Paths, option};
+use crate::grouping::{enclose, is_group};
 use crate::target::Target;
-use crate::tokens::{backend_local, free_names, identifier, mentions, respan, without_self};
+use crate::tokens::{backend_local, bare_pattern, bound_names, free_names, respan, without_self};
 
 pub struct Body<'a> {
     pub rule: &'a Rule<'a>,
@@ -29,7 +31,7 @@ impl Body<'_> {
     pub fn implement(&self) -> TokenStream {
         let Paths { public, private } = self.paths;
         let (ty, (generics, _, bounds)) = (&self.target.ty, self.target.generics.split_for_impl());
-        let (name, cfg, checked) = (self.name, &self.rule.cfg, self.backend);
+        let (name, attributes, checked) = (self.name, &self.rule.attributes, self.backend);
         let (backend, local) = (quote!(<#checked as #public::Backend>), backend_local());
         let signature = self.signature();
         let emit = self.call().filter(|_| !self.keeps_bindings());
@@ -56,9 +58,9 @@ impl Body<'_> {
             }
         });
         quote! {
-            #(#cfg #references)*
+            #(#attributes #references)*
 
-            #cfg
+            #attributes
             #[automatically_derived]
             impl #generics #private::RuleBody<#checked> for #name #bounds {
                 fn signature(&self) -> #private::Signature {
@@ -84,7 +86,7 @@ impl Body<'_> {
         self.rule.parameters.iter().any(|parameter| matches!(parameter.takes, Takes::Binding(_)))
     }
 
-    fn references(&self) -> References<'_> {
+    pub fn references(&self) -> References<'_> {
         References { rule: self.rule, name: self.name, target: self.target, paths: self.paths }
     }
 
@@ -112,13 +114,16 @@ impl Body<'_> {
     fn signature(&self) -> TokenStream {
         let (rule, private) = (self.rule, &self.paths.private);
         let parameters = self.inputs().into_iter().filter_map(|index| {
-            let Takes::Input { position, field, ty, .. } = &rule.parameters[index].takes else { return None };
-            let (position, field, param) = (*position as u8, option(field.as_ref(), self.paths), self.convention(ty, "Param"));
-            Some(quote!(#private::Parameter { position: #position, field: #field, kind: #param::kind() }))
+            let Takes::Input { position, field, ty, .. } = &rule.parameters[index].takes else {
+                return None;
+            };
+            let (position, field, param) =
+                (*position as u8, option(field.as_ref(), self.paths), self.convention(ty, "Param"));
+            Some(quote!((#position, #field, #param::kind)))
         });
         let output = match rule.function.output.as_ref().map(|ty| self.convention(ty, "Return")) {
-            Some(output) => quote!(#output::output()),
-            None => quote!(#private::Output::Values(#private::Some(0))),
+            Some(output) => quote!(#output::output),
+            None => quote!(#private::Output::nothing),
         };
         let kinds =
             self.references().consumer().map(|ty| as_node_type(&ty, self.paths)).into_iter();
@@ -131,8 +136,8 @@ impl Body<'_> {
         let is_root_id = |parameter: &Parameter| {
             matches!(parameter.takes, Takes::Id { of: Subject::Position(0), .. })
         };
-        let root_id = rule.parameters.iter().any(is_root_id).then(|| quote!(.with_root_id()));
-        quote!(#private::Signature::new(&[#(#parameters),*], #output, #consumer, #takes_patch) #root_id)
+        let takes_root_id = rule.parameters.iter().any(is_root_id);
+        quote!(#private::Signature::declared(&[#(#parameters),*], #output, #consumer, #takes_patch, #takes_root_id))
     }
 
     fn uses_consumer(&self) -> bool {
@@ -209,7 +214,7 @@ impl Body<'_> {
     }
 
     /// A reference to a node. In a `let`, a copy that it refers to lives as long as the variable.
-    fn view(&self, site: &TokenStream, of: Subject, ty: &impl ToTokens) -> TokenStream {
+    pub fn view(&self, site: &TokenStream, of: Subject, ty: &impl ToTokens) -> TokenStream {
         let (private, node_type) = (&self.paths.private, as_node_type(ty, self.paths));
         let node = match of {
             Subject::Position(position) => {
@@ -220,57 +225,10 @@ impl Body<'_> {
         quote!(&*#node_type::view(#node).ok_or(#private::Missing)?)
     }
 
-    /// Declares the variables that a guard or a cost names.
-    fn scope(&self, code: &Expr) -> TokenStream {
-        let mut names = Vec::new();
-        free_names(code.to_token_stream(), &mut names);
-        // Declaring the other captures too lets rustc suggest them for a misspelt name.
-        let captures =
-            self.rule.table.captures().filter(|(name, _)| name.starts_with(char::is_lowercase));
-        let unused = captures
-            .filter_map(|(name, _)| identifier(name, self.rule.span))
-            .filter(|name| !mentions(code.to_token_stream(), name));
-        let used = names.iter().filter_map(|name| {
-            let value = self.variable(name)?;
-            Some(quote!(#[allow(non_snake_case, unused_variables)] let #name = #value;))
-        });
-        quote!(#(#[allow(non_snake_case, unused_variables)] let #unused: ();)* #(#used)*)
-    }
-
-    fn variable(&self, name: &Ident) -> Option<TokenStream> {
-        let (rule, Paths { public, private }, site) = (self.rule, self.paths, quote!(__site));
-        let handle = |of| {
-            let id = id(&site, of);
-            quote!(<#public::Handle<_> as #private::From<_>>::from(#id))
-        };
-        Some(match meaning(name, &rule.table) {
-            Some(Meaning::Capture(position)) if rule.table.0[position].pattern.is_rest => {
-                quote!(#site.rest(#position)?)
-            }
-            Some(Meaning::Capture(position)) => {
-                let position = rule.table.typed_alias(position);
-                match rule.types[position].as_slice() {
-                    [ty] => self.view(&site, Subject::Position(position), &ty.alias),
-                    _ => handle(Subject::Position(position)),
-                }
-            }
-            _ if rule.function.backend_name.as_ref() == Some(name) => {
-                backend_local().to_token_stream()
-            }
-            Some(Meaning::Consumer) => match self.references().consumer() {
-                Some(ty) => self.view(&site, Subject::Consumer, &ty),
-                None => handle(Subject::Consumer),
-            },
-            Some(Meaning::Id(of)) => id(&site, of),
-            Some(Meaning::Graph) => quote!(#site.graph),
-            Some(Meaning::Patch | Meaning::Edge(..)) | None => return None,
-        })
-    }
-
     /// Nested `if`s, since edition 2021 has no `let` chains.
     fn guard(&self) -> Option<TokenStream> {
         let (private, backend) = (&self.paths.private, backend_local());
-        let scope = self.scope(self.rule.options.when.as_ref()?);
+        let scope = scope(self, self.rule.options.when.as_ref()?);
         let call = self.keeps_bindings().then(|| self.call()).flatten();
         let verdict =
             call.map_or(quote!(Pass), |call| quote!(keep(move |#backend, __call| { #call })));
@@ -278,26 +236,44 @@ impl Body<'_> {
         let span = Span::call_site().located_at(self.rule.options.when.span());
         let passed = respan(quote!(#private::Ok), span);
         let passed = quote_spanned!(span=> return #passed(#private::Verdict::#verdict););
-        let unused = self.rule.callee().is_none().then(|| quote!(unused_variables));
         let tests = self.rule.conditions.iter().rev().fold(passed, |inner, condition| {
-            let condition = without_self(condition, &self.target.ty);
-            quote!(if #condition { #inner })
+            let Expr::Let(ExprLet { pat, expr, .. }) = condition else {
+                let condition = self.operand(condition);
+                return quote!(if #condition { #inner });
+            };
+            // After a mistake no method takes the bindings.
+            let untaken = if self.rule.callee().is_none() { bound_names(pat) } else { Vec::new() };
+            let (pattern, value) =
+                (without_self(&bare_pattern(pat), &self.target.ty), self.operand(expr));
+            // Unlike `if let`, a `match` may have a pattern that cannot fail.
+            quote!(match #value { #pattern => { #(let _ = &#untaken;)* #inner } _ => {} })
         });
-        Some(
-            quote!(#scope #[allow(irrefutable_let_patterns, #unused)] { #tests } #private::Ok(#private::Verdict::Fail)),
-        )
+        Some(quote!(#scope #tests #private::Ok(#private::Verdict::Fail)))
+    }
+
+    /// The user's expression, fit to stand before a block. No lint objects to its parentheses.
+    fn operand(&self, code: &Expr) -> TokenStream {
+        if let Expr::Paren(ExprParen { expr, .. }) | Expr::Group(ExprGroup { expr, .. }) = code {
+            return self.operand(expr);
+        }
+        let tokens = without_self(code, &self.target.ty);
+        let has_braces = tokens.clone().into_iter().any(|tree| is_group(&tree, Delimiter::Brace));
+        if has_braces {
+            enclose(Delimiter::Parenthesis, tokens, code.span()).into_token_stream()
+        } else {
+            tokens
+        }
     }
 
     fn cost(&self) -> Option<TokenStream> {
         let code =
             self.rule.options.cost.as_ref().filter(|_| constant_cost(self.rule).is_none())?;
-        let (private, scope, cost) =
-            (&self.paths.private, self.scope(code), without_self(code, &self.target.ty));
+        let (private, scope, cost) = (&self.paths.private, scope(self, code), self.operand(code));
         Some(quote!(#scope let __cost: #private::u32 = #cost; #private::Ok(__cost)))
     }
 }
 
-fn id(site: &TokenStream, of: Subject) -> TokenStream {
+pub fn id(site: &TokenStream, of: Subject) -> TokenStream {
     match of {
         Subject::Position(position) => quote!(#site.id(#position)),
         Subject::Consumer => quote!(#site.consumer()?),

@@ -1,5 +1,7 @@
 //! Generates a rule's static tables, and the constants that check them against the node classes.
 
+use std::collections::HashMap;
+
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -15,6 +17,14 @@ use crate::refusal::Place;
 use crate::target::{Target, at_static};
 use crate::tokens::{tidy, without_self};
 
+/// How many places of a block report the very same mistake. A check costs more than a rule's code.
+const MAX_REPEATS: usize = 3;
+
+/// How often a block has checked each node type against each form of arguments. A type's alias
+/// stands for one `cfg`, so a check is never left to a rule that may not exist.
+#[derive(Default)]
+pub struct CheckedShapes(HashMap<String, usize>);
+
 /// `<T as NodeType>`. Every use is spelt alike, so that rustc reports a wrong `T` once.
 pub fn as_node_type(ty: &impl quote::ToTokens, Paths { public, .. }: &Paths) -> TokenStream {
     quote!(<#ty as #public::NodeType>)
@@ -25,13 +35,16 @@ pub fn declaration(
     rule: &Rule,
     target: &Target,
     set: Option<&LitStr>,
+    ordinal: u32,
+    checked: &mut CheckedShapes,
     paths: &Paths,
 ) -> TokenStream {
     let private = &paths.private;
     let options = &rule.options;
     let positions =
         rule.table.0.iter().zip(&rule.types).map(|(row, types)| position(row, types, paths));
-    let checks = pattern_checks(rule, paths).into_iter().chain(parameter_checks(rule, paths));
+    let checks =
+        pattern_checks(rule, checked, paths).into_iter().chain(parameter_checks(rule, paths));
     let (method, pattern) =
         (rule.function.name.unraw().to_string(), rule.table.0[0].pattern.to_string());
     let guard = option(options.when.as_ref().map(tidy), paths);
@@ -61,7 +74,9 @@ pub fn declaration(
             overrides: #overrides,
             allow: &[#(#allow),*],
             set: #set,
-            module: ::core::module_path!(),
+            module: __MODULE,
+            origin: #private::Some(&__ORIGIN),
+            ordinal: #ordinal,
             #source
         }
     }}
@@ -119,7 +134,7 @@ fn arguments(row: &Row, Paths { private, .. }: &Paths) -> Option<TokenStream> {
     })
 }
 
-fn pattern_checks(rule: &Rule, paths: &Paths) -> Vec<TokenStream> {
+fn pattern_checks(rule: &Rule, checked: &mut CheckedShapes, paths: &Paths) -> Vec<TokenStream> {
     let mut checks = Vec::new();
     for (position, row) in rule.table.0.iter().enumerate().filter(|(_, row)| row.is_typed()) {
         let at = &row.pattern.at;
@@ -129,7 +144,12 @@ fn pattern_checks(rule: &Rule, paths: &Paths) -> Vec<TokenStream> {
             // Not read from the table, which an unknown type elsewhere in the pattern would spoil.
             let kinds = rule.types[position].iter().map(|ty| as_node_type(&ty.alias, paths));
             let (result, arguments) = (row.pattern.result, option(arguments(row, paths), paths));
-            add(quote!(check_node(&[#(#kinds::KINDS),*], #result, #arguments)));
+            let call = quote!(check_node(&[#(#kinds::KINDS),*], #result, #arguments));
+            let count = checked.0.entry(call.to_string()).or_default();
+            *count += 1;
+            if *count <= MAX_REPEATS {
+                add(call);
+            }
         }
         if let Some(first) = row
             .same_as

@@ -8,7 +8,7 @@ use syn::{Ident, Member, Pat, Type};
 use super::declaration::as_node_type;
 use super::model::Rule;
 use crate::common::Paths;
-use crate::tokens::{constant_names, tidy, without_self};
+use crate::tokens::{bare_pattern, constant_names, tidy, without_self};
 
 /// The two methods of `RuleBody`, if the rule has field patterns. `backend` is `<ty as Backend>`.
 pub fn methods(rule: &Rule, ty: &Type, backend: &TokenStream, paths: &Paths) -> TokenStream {
@@ -56,7 +56,6 @@ pub fn methods(rule: &Rule, ty: &Type, backend: &TokenStream, paths: &Paths) -> 
         }
 
         fn field_values(#parameters) -> #private::FieldValues {
-            #[allow(unused_imports)]
             use #private::NotShown as _;
             if let #private::Some(__node) = #node { #(#values)* }
             #private::Vec::new()
@@ -72,6 +71,6 @@ fn value(field: &Member) -> TokenStream {
 fn test(field: &Member, pattern: &Pat, backend: &Type) -> TokenStream {
     // An unknown constant would silently become a binding that matches everything.
     let constants = constant_names(pattern).into_iter().filter(|name| name != "None");
-    let (value, pattern) = (value(field), without_self(pattern, backend));
+    let (value, pattern) = (value(field), without_self(bare_pattern(pattern), backend));
     quote!({ #(let _ = #constants;)* ::core::matches!(#value, (#pattern)) })
 }

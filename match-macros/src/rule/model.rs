@@ -17,6 +17,8 @@ pub struct Function {
     pub parameters: Vec<(Ident, Type)>,
     /// `None` for `()`.
     pub output: Option<Type>,
+    /// The attributes that give generated code the function's lint levels.
+    pub lints: TokenStream,
 }
 
 pub struct Rule<'a> {
@@ -32,6 +34,8 @@ pub struct Rule<'a> {
     pub parameters: Vec<Parameter>,
     pub span: Span,
     pub cfg: TokenStream,
+    /// For each item that is generated: the `cfg` and the lint levels.
+    pub attributes: TokenStream,
 }
 
 pub struct Parameter {

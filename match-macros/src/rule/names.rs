@@ -4,7 +4,8 @@ use syn::Ident;
 use syn::ext::IdentExt;
 
 use super::model::Subject;
-use crate::pattern::Table;
+use crate::hygiene::same_level;
+use crate::pattern::{Pattern, Table, Word};
 
 #[derive(Clone, PartialEq)]
 pub enum Meaning {
@@ -18,15 +19,21 @@ pub enum Meaning {
     Edge(usize, String),
 }
 
-/// Captures come first, so that no name but `root` is reserved.
-pub fn meaning(name: &Ident, table: &Table) -> Option<Meaning> {
-    let name = name.unraw().to_string();
+/// Captures come first, so that no name but `root` is reserved. Of several with one spelling, a
+/// name means that of its own macro level, or else the first.
+pub fn meaning(ident: &Ident, table: &Table) -> Option<Meaning> {
+    let name = ident.unraw().to_string();
     let plain = name.trim_start_matches('_');
     let capture = |name: &str| {
-        let exact = table.captures().find(|(capture, _)| *capture == name);
-        exact
-            .or_else(|| table.captures().find(|(capture, _)| snake_case(capture) == name))
-            .map(|(_, position)| position)
+        let spelt = |spell: fn(&str) -> String| {
+            let named = table.captures().filter(|(capture, _)| spell(capture) == name);
+            let positions: Vec<_> = named.map(|(_, position)| position).collect();
+            let own = positions
+                .iter()
+                .find(|&&position| positions.len() > 1 && is_at_level(ident, position, table));
+            own.or(positions.first()).copied()
+        };
+        spelt(str::to_owned).or_else(|| spelt(snake_case))
     };
     if let Some(position) = capture(&name).or_else(|| capture(plain)) {
         return Some(Meaning::Capture(position));
@@ -47,6 +54,54 @@ pub fn meaning(name: &Ident, table: &Table) -> Option<Meaning> {
         (_, "consumer_id") if edge.is_none() => Some(Meaning::Id(Subject::Consumer)),
         _ => edge,
     }
+}
+
+/// Whether `name` means a capture, or its id or edge, that was written at its own macro level.
+pub fn capture_at_level(name: &Ident, table: &Table) -> bool {
+    match meaning(name, table) {
+        Some(
+            Meaning::Capture(position)
+            | Meaning::Id(Subject::Position(position))
+            | Meaning::Edge(position, _),
+        ) => is_at_level(name, position, table),
+        _ => false,
+    }
+}
+
+fn is_at_level(name: &Ident, position: usize, table: &Table) -> bool {
+    let pattern = &table.0[position].pattern;
+    same_level(name.span(), pattern.name.as_ref().map_or(&pattern.at, |name| &name.at).span)
+}
+
+/// Separates the captures that share only their spelling.
+///
+/// A capture stands alone if one of `uses`, the names in the signature, guard and cost, was written
+/// for it at its own macro level. Any other joins the first of its spelling.
+pub fn separate_namesakes(pattern: &mut Pattern, uses: &[Ident]) {
+    let is_used = |word: &Word| {
+        uses.iter().any(|name| {
+            let text = name.unraw().to_string();
+            let is_for = |capture: &str| {
+                let rest =
+                    [&text, text.trim_start_matches('_')].map(|text| text.strip_prefix(capture));
+                rest.into_iter().flatten().any(|rest| rest.is_empty() || rest.starts_with('_'))
+            };
+            (is_for(&word.text) || is_for(&snake_case(&word.text)))
+                && same_level(name.span(), word.at.span)
+        })
+    };
+    let mut used: Vec<Word> = Vec::new();
+    pattern.for_each_name(&mut |word| {
+        if !is_used(word) {
+            return;
+        }
+        let namesakes = || used.iter().filter(|other| other.text == word.text);
+        let known = namesakes().position(|other| same_level(other.at.span, word.at.span));
+        word.namesake = known.unwrap_or(namesakes().count());
+        if known.is_none() {
+            used.push(word.clone());
+        }
+    });
 }
 
 /// Lets the parameter `true_value` take the capture `trueValue`.

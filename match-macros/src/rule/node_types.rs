@@ -38,7 +38,7 @@ impl<'a> NodeTypes<'a> {
         &mut self,
         alternative: &Alternative,
         source: &Source,
-        cfg: &TokenStream,
+        attributes: &TokenStream,
     ) -> NodeType {
         let (modules, name) = (&alternative.modules, &alternative.name);
         let modules = modules.iter().map(|word| {
@@ -50,13 +50,13 @@ impl<'a> NodeTypes<'a> {
         let path = tokens.to_string().replace(' ', "");
 
         // Each unquoted name is resolved for itself, so that an editor can follow it.
-        let key = (path.clone(), cfg.to_string());
+        let key = (path.clone(), attributes.to_string());
         let is_quoted = matches!(source, Source::Quoted { .. });
         let mut alias = self.quoted.get(&key).filter(|_| is_quoted).cloned().unwrap_or_else(|| {
-            let named = self.declare(&tokens, cfg, is_quoted.then_some(name.at.span));
+            let named = self.declare(&tokens, attributes, is_quoted.then_some(name.at.span));
             let (at, caret) = (name.at.span.into(), source.caret(&name.at));
             let check = require_node(&named, &path, at, &caret, self.paths);
-            self.declare(&checked(&named, check, self.paths), cfg, None)
+            self.declare(&checked(&named, check, self.paths), attributes, None)
         });
         self.quoted.insert(key, alias.clone());
 
@@ -68,22 +68,27 @@ impl<'a> NodeTypes<'a> {
                 let fields = quote!(<#alias as #public::NodeType>::FIELDS);
                 at.check(quote!(check_field(#name, #fields, #field)), &caret, self.paths)
             });
-            alias = self.declare(&checked(&alias, checks.collect(), self.paths), cfg, None);
+            alias = self.declare(&checked(&alias, checks.collect(), self.paths), attributes, None);
         }
         NodeType { alias, path }
     }
 
     /// `string` is the span of the quoted pattern that `ty` comes from.
-    fn declare(&mut self, ty: &TokenStream, cfg: &TokenStream, string: Option<Span>) -> Ident {
+    fn declare(
+        &mut self,
+        ty: &TokenStream,
+        attributes: &TokenStream,
+        string: Option<Span>,
+    ) -> Ident {
         self.count += 1;
         let alias = format_ident!("__Node{}", self.count);
         let item = quote!(type #alias = #ty;);
         self.items.extend(match string {
-            None => quote!(#cfg #item),
+            None => quote!(#attributes #item),
             Some(span) => {
                 let (private, carrier) = (&self.paths.private, format_ident!("{alias}Name"));
                 let derive = respan(quote!(#private::Pattern), span);
-                quote!(#cfg #[derive(#derive)] #[pattern(#item)] struct #carrier;)
+                quote!(#attributes #[derive(#derive)] #[pattern(#item)] struct #carrier;)
             }
         });
         alias

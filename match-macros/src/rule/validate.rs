@@ -9,11 +9,12 @@ use syn::{
 use super::attribute::{Options, RuleAttribute};
 use super::bind::Binder;
 use super::model::{Function, Parameter, Rule};
+use super::names::separate_namesakes;
 use super::node_types::NodeTypes;
 use crate::common::listed;
 use crate::errors::Errors;
 use crate::pattern::{self, Source, Table};
-use crate::tokens::{bare, bound_names, mentions, tidy};
+use crate::tokens::{bare, bound_names, free_names, mentions, tidy};
 
 const FINDINGS: [&str; 3] = ["shadowed", "ambiguous", "extra_results"];
 
@@ -33,6 +34,7 @@ pub fn receiver(signature: &Signature, errors: &mut Errors) -> bool {
 pub fn function(
     signature: &Signature,
     callee: Option<TokenStream>,
+    lints: TokenStream,
     errors: &mut Errors,
 ) -> Function {
     let before = errors.count();
@@ -84,6 +86,7 @@ pub fn function(
         name: signature.ident.clone(),
         callee: callee.filter(|_| errors.count() == before),
         backend_name,
+        lints,
         parameters,
         output: output.filter(|_| generic.is_none()),
     }
@@ -103,7 +106,7 @@ pub fn rules<'a>(
         let Some(rule) = checker.rule(attribute) else { continue };
         let pattern = rule.table.0[0].pattern.to_string();
         let identity = (pattern, rule.options.when.as_ref().map(tidy), rule.cfg.to_string());
-        if checker.errors.count() == before {
+        if checker.errors.count() == before && attributes.len() > 1 {
             if seen.contains(&identity) {
                 let message = "this method already has the same rule: remove one of them";
                 checker.errors.at(&attribute.arguments, message);
@@ -130,12 +133,16 @@ impl<'a> Checker<'a, '_, '_> {
         let parsed = attribute.parse(self.errors).and_then(|(source, mut options)| {
             check_options(&mut options, self.errors);
             let lost_options = self.errors.count() > before;
-            Some((table(&source, self.errors)?, source, options, lost_options))
+            let mut uses: Vec<_> =
+                self.function.parameters.iter().map(|(name, _)| name.clone()).collect();
+            let code = options.when.iter().chain(&options.cost);
+            code.for_each(|code| free_names(quote!(#code), &mut uses));
+            Some((table(&source, &uses, self.errors)?, source, options, lost_options))
         });
         let Some((table, source, options, lost_options)) = parsed else {
             // A rule that matches anything and takes nothing still has its return type checked.
             let source = Source::Unquoted(quote!(_));
-            let table = table(&source, self.errors)?;
+            let table = table(&source, &[], self.errors)?;
             return Some(self.unbound(attribute, source, table, Options::default()));
         };
         let mut rule = self.unbound(attribute, source, table, options);
@@ -170,10 +177,13 @@ impl<'a> Checker<'a, '_, '_> {
     ) -> Rule<'a> {
         let mut conditions = Vec::new();
         options.when.iter().for_each(|guard| split_conjunction(guard, &mut conditions));
-        let cfg = attribute.cfg();
+        let (cfg, lints) = (attribute.cfg(), &self.function.lints);
+        let attributes = quote!(#cfg #lints);
         let types = table.0.iter().map(|row| {
             let alternatives = row.pattern.alternatives.iter();
-            alternatives.map(|alternative| self.types.resolve(alternative, &source, &cfg)).collect()
+            alternatives
+                .map(|alternative| self.types.resolve(alternative, &source, &attributes))
+                .collect()
         });
         let (types, function, span) = (types.collect(), self.function, attribute.span);
         Rule {
@@ -186,12 +196,19 @@ impl<'a> Checker<'a, '_, '_> {
             parameters: Vec::new(),
             span,
             cfg,
+            attributes,
         }
     }
 }
 
-fn table(source: &Source, errors: &mut Errors) -> Option<Table> {
-    let table = pattern::parse(source).map_err(|mistake| vec![mistake]).and_then(Table::new);
+fn table(source: &Source, uses: &[Ident], errors: &mut Errors) -> Option<Table> {
+    let table = pattern::parse(source).map_err(|mistake| vec![mistake]).and_then(|mut pattern| {
+        // A string is written at one level.
+        if matches!(source, Source::Unquoted(_)) {
+            separate_namesakes(&mut pattern, uses);
+        }
+        Table::new(pattern)
+    });
     let report = |mistakes: Vec<_>| {
         mistakes.into_iter().for_each(|mistake| errors.push(source.error(mistake)));
     };

@@ -12,15 +12,31 @@ use super::site::{Missing, Site};
 use super::{Backend, IdOf};
 use crate::rule::{Declaration, Signature};
 
-/// What `#[match_backend]` generates.
+/// What `#[match_backend]` generates, for the type `B` itself.
+///
+/// [`Backend`] reaches it through an associated type. If the attribute is missing, rustc reports
+/// that type together with `Error`, and then nothing that depends on it.
 #[doc(hidden)]
-#[diagnostic::on_unimplemented(
-    message = "the `impl Backend for {Self}` lacks its attribute",
-    note = "put `#[match_backend]` on it"
-)]
-pub trait Declared {
+pub trait Attribute<B: ?Sized> {
     type Body: ?Sized + Sync + 'static;
     /// The `B` of `Operand<B>`.
+    type Sized;
+    const HAS_FALLBACK: bool;
+    const REWRITES: bool;
+    const REQUIRES: &'static [&'static str];
+
+    fn open<'a>(body: &'a Self::Body) -> &'a dyn RuleBody<B>
+    where
+        B: Backend + 'a;
+
+    /// The rules of its parents, and the sets that those require.
+    fn inherited(rules: &mut Vec<Entry<Self::Body>>, required: &mut Vec<&'static str>);
+}
+
+/// The items of a backend's [`Attribute`], as items of the backend.
+#[doc(hidden)]
+pub trait Declared {
+    type Body: ?Sized + Sync + 'static;
     type Sized;
     const HAS_FALLBACK: bool;
     const REWRITES: bool;
@@ -30,8 +46,29 @@ pub trait Declared {
     where
         Self: Backend + 'a;
 
-    /// The rules of its parents, and the sets that those require.
-    fn inherited(_rules: &mut Vec<Entry<Self::Body>>, _required: &mut Vec<&'static str>) {}
+    fn inherited(rules: &mut Vec<Entry<Self::Body>>, required: &mut Vec<&'static str>);
+}
+
+type AttributeOf<B> = <B as Backend>::put_the_attribute_match_backend_on_this_impl;
+
+impl<B: Backend + ?Sized> Declared for B {
+    type Body = <AttributeOf<B> as Attribute<B>>::Body;
+    type Sized = <AttributeOf<B> as Attribute<B>>::Sized;
+    const HAS_FALLBACK: bool = <AttributeOf<B> as Attribute<B>>::HAS_FALLBACK;
+    const REWRITES: bool = <AttributeOf<B> as Attribute<B>>::REWRITES;
+    const REQUIRES: &'static [&'static str] = <AttributeOf<B> as Attribute<B>>::REQUIRES;
+
+    #[inline]
+    fn open<'a>(body: &'a Self::Body) -> &'a dyn RuleBody<B>
+    where
+        B: 'a,
+    {
+        <AttributeOf<B> as Attribute<B>>::open(body)
+    }
+
+    fn inherited(rules: &mut Vec<Entry<Self::Body>>, required: &mut Vec<&'static str>) {
+        <AttributeOf<B> as Attribute<B>>::inherited(rules, required);
+    }
 }
 
 #[doc(hidden)]

@@ -8,13 +8,17 @@ mod site;
 
 use std::ops::Deref;
 
-pub use body::{Declared, Entry, Fault, FieldValues, Kept, Registration, RuleBody, Verdict};
+pub use body::{
+    Attribute, Declared, Entry, Fault, FieldValues, Kept, Registration, RuleBody, Verdict,
+};
 pub use call::Call;
 pub(crate) use call::Values;
 pub use convention::{FromId, Param, Return};
 pub use site::{Missing, Site};
 
 use crate::ir::Ir;
+use crate::registry::RuleSetError;
+use crate::rule_set::RuleSet;
 
 /// The id type of a backend's graph.
 pub(crate) type IdOf<B> = <<B as Backend>::Ir as Ir>::Id;
@@ -33,6 +37,17 @@ pub trait Backend: Declared {
 
     /// What rules may fail with. `#[match_backend]` makes it `Infallible` if you leave it out.
     type Error;
+
+    /// The name is the advice that rustc gives if the attribute is missing.
+    #[doc(hidden)]
+    #[allow(non_camel_case_types)]
+    type put_the_attribute_match_backend_on_this_impl: Attribute<Self> + ?Sized;
+
+    /// Stands in for the inherent `rules`, so that a missing attribute is reported only once.
+    #[doc(hidden)]
+    fn rules() -> Result<RuleSet<Self>, RuleSetError> {
+        RuleSet::new()
+    }
 
     /// The value of a block parameter. It is asked for once, after [`Backend::begin_block`].
     fn parameter(&mut self, _graph: &Self::Ir, _id: IdOf<Self>) -> Option<Self::Value> {

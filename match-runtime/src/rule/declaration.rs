@@ -2,6 +2,7 @@
 
 use std::any::{TypeId, type_name};
 
+use super::Origin;
 use crate::node::Kinds;
 
 /// One `#[match_rule]`.
@@ -21,6 +22,10 @@ pub struct Declaration {
     pub allow: &'static [&'static str],
     pub set: Option<&'static str>,
     pub module: &'static str,
+    /// Its block. Without one, `line` and `column` alone place it in source order.
+    pub origin: Option<&'static Origin>,
+    /// Its place among the rules of its block.
+    pub ordinal: u32,
     pub file: &'static str,
     pub line: u32,
     pub column: u32,
@@ -130,11 +135,27 @@ impl Signature {
         }
     }
 
-    #[must_use]
-    pub fn with_root_id(self) -> Self {
-        Self { takes_root_id: true, ..self }
+    /// Takes constants, so that a rule's `signature` compiles to one call.
+    #[inline(never)]
+    pub fn declared(
+        parameters: &[DeclaredParameter],
+        output: fn() -> Output,
+        consumer: Option<&'static [Kinds]>,
+        takes_patch: bool,
+        takes_root_id: bool,
+    ) -> Self {
+        let parameter = |&(position, field, kind): &DeclaredParameter| Parameter {
+            position,
+            field,
+            kind: kind(),
+        };
+        let parameters = parameters.iter().map(parameter).collect();
+        Self { parameters, output: output(), consumer, takes_patch, takes_root_id }
     }
 }
+
+/// The fields of a [`Parameter`].
+type DeclaredParameter = (u8, Option<&'static str>, fn() -> ParameterKind);
 
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
@@ -159,6 +180,13 @@ pub enum Output {
     /// `None` if the number is known only at run time.
     Values(Option<usize>),
     Operand(OperandType),
+}
+
+impl Output {
+    /// That of a method with no return type.
+    pub fn nothing() -> Self {
+        Self::Values(Some(0))
+    }
 }
 
 #[doc(hidden)]

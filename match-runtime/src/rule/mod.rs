@@ -3,6 +3,7 @@
 mod declaration;
 mod inputs;
 mod listing;
+mod order;
 mod pattern;
 
 use std::fmt;
@@ -12,6 +13,8 @@ pub use declaration::{
     Position, Signature,
 };
 pub(crate) use inputs::{Input, Source};
+pub use order::Origin;
+pub(crate) use order::source_keys;
 pub(crate) use pattern::{Edge, MAX_POSITIONS, Pattern, Step};
 
 use inputs::Need;

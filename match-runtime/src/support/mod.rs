@@ -5,8 +5,8 @@ mod message;
 mod probe;
 
 pub use crate::backend::{
-    Call, Declared, Entry, Fault, FieldValues, FromId, Missing, Param, Registration, Return,
-    RuleBody, Site, Verdict,
+    Attribute, Call, Declared, Entry, Fault, FieldValues, FromId, Missing, Param, Registration,
+    Return, RuleBody, Site, Verdict,
 };
 pub use crate::node::{
     DataKey, DataQuery, Flags, HoleQuery, Kinds, NotCopiedSoReadItFromTheGraph, Shape, View,
@@ -15,8 +15,8 @@ pub use crate::node::{
 pub use crate::registry::{inherit, registered};
 pub use crate::rewrite::patch;
 pub use crate::rule::{
-    Accepted, Argument, Declaration, FieldTest, OperandType, Output, Parameter, ParameterKind,
-    Position, Signature,
+    Accepted, Argument, Declaration, FieldTest, OperandType, Origin, Output, Parameter,
+    ParameterKind, Position, Signature,
 };
 pub use crate::rule_set::build;
 pub use check::{
@@ -26,7 +26,8 @@ pub use check::{
 pub use inventory;
 pub use match_macros::{Generated, Pattern};
 pub use probe::{
-    AnyId, AnyIdAt, Checks, Is, IsNot, NoIds, NotShown, OwnEdges, OwnId, OwnIdAt, Pass, Shown,
+    AnyId, AnyIdAt, Checks, Is, IsNot, NoIds, NotShown, OwnEdges, OwnId, OwnIdAt, Pass, Seen,
+    Shown, Unseen,
 };
 pub use std::any::Any;
 pub use std::boxed::Box;

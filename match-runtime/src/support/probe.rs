@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 use std::ops::DerefMut;
 
 use super::check::FieldNames;
-use crate::backend::{Backend, Declared};
+use crate::backend::Backend;
 use crate::node::{Edges, GraphId, Kinds, NodeType};
 
 /// Holds a block of checks, whose failure turns [`Pass::Type`] into rustc's error type.
@@ -54,8 +54,7 @@ impl<T: GraphId> Is<T> {
     pub const GRAPH_ID: bool = true;
 }
 
-// rustc trusts an `impl Backend` that lacks its attribute, so the supertrait is asked for too.
-impl<T: Backend + Declared + ?Sized> Is<T> {
+impl<T: Backend + ?Sized> Is<T> {
     pub const BACKEND: bool = true;
 }
 
@@ -183,4 +182,24 @@ pub struct OwnEdges<T: ?Sized, Id>(PhantomData<Id>, PhantomData<T>);
 
 impl<T: Edges<Id> + ?Sized, Id> OwnEdges<T, Id> {
     pub const HOLDS_IDS: bool = true;
+}
+
+/// With [`Unseen`], an "or" on types, which tells whether an earlier method reports a mistake.
+#[derive(Debug)]
+pub struct Seen;
+
+#[derive(Debug)]
+pub struct Unseen;
+
+impl Seen {
+    #[must_use]
+    pub fn or<T>(self, _: T) -> Self {
+        self
+    }
+}
+
+impl Unseen {
+    pub fn or<T>(self, other: T) -> T {
+        other
+    }
 }

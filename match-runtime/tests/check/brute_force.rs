@@ -77,7 +77,8 @@ struct Drawn {
 
 fn rule_set(drawn: &[Drawn]) -> RuleSet<Pool> {
     let entries = drawn.iter().map(|&Drawn { entry, priority, duplicate, cost, line }| {
-        let declaration = Declaration { priority, duplicate, cost, line, ..*entry.declaration };
+        let declaration =
+            Declaration { priority, duplicate, cost, line, origin: None, ..*entry.declaration };
         Entry { declaration: Box::leak(Box::new(declaration)), ..*entry }
     });
     build(entries.collect(), None).unwrap()

@@ -58,7 +58,7 @@ fn nine_hundred_rules_give_at_most_one_finding_each() {
         let fields = vec![FieldTest { alternative: 0, field: "value", pattern, accepted }].leak();
         let positions = entry.declaration.positions.to_vec().leak();
         positions[2] = Position { fields, ..positions[2] };
-        let declaration = Declaration { positions, line, ..*entry.declaration };
+        let declaration = Declaration { positions, line, origin: None, ..*entry.declaration };
         Entry { declaration: Box::leak(Box::new(declaration)), ..*entry }
     });
     let findings = build::<Target>(entries.collect(), None).unwrap().check();

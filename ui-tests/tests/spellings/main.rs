@@ -7,5 +7,6 @@
 mod crlf;
 mod declarations;
 mod guards;
+mod lints;
 mod patterns;
 mod shadowed;

@@ -28,6 +28,8 @@ pub fn entry(spec: &'static Spec) -> Entry<<Machine as Declared>::Body> {
         allow: &[],
         set: None,
         module: module_path!(),
+        origin: None,
+        ordinal: 0,
         file: file!(),
         line: spec.number as u32,
         column: 0,

@@ -6,3 +6,4 @@ mod guards;
 mod lists;
 mod operands;
 mod spellings;
+mod stamped;
