@@ -109,7 +109,10 @@ fn expand(block: &mut Block, options: &Options, paths: &Paths) -> TokenStream {
                 }
             }
 
-            impl #generics #ty #bounds {
+            // Behind an alias, since Clippy would object that `Backend` has a `rules` too.
+            type __Own<__T> = __T;
+
+            impl #generics __Own<#ty> #bounds {
                 /// This backend's rules, which are gathered and compiled on the first call.
                 ///
                 /// # Errors

@@ -161,7 +161,6 @@ pub fn match_rule(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let Some(backend) = backend.filter(|_| !is_generic) else {
         attributes.iter().for_each(|attribute| errors.mention(&attribute.arguments));
         if is_method {
-            // Attributes above this one come first in `item`, which is no jump of a macro's.
             let is_stamped = !trace::jumps(item).is_empty();
             return outside::report(function, is_stamped, errors);
         }

@@ -14,7 +14,7 @@ const REACH: u32 = 200;
 const MISSING: &str =
     "put `#[match_rules]` on this method's `impl` block, so that its rules can name the backend";
 
-const STAMPED: &str = "`#[match_rules]` cannot see a method that a macro call inside its block writes: have the macro write a whole `#[match_rules] impl` block";
+const STAMPED: &str = "it cannot see a method that a macro call inside its block writes, so have the macro write a whole `#[match_rules] impl` block";
 
 /// `is_stamped` says that the method holds a macro's arguments.
 pub fn report(mut method: Method, is_stamped: bool, mut errors: Errors) -> TokenStream {
@@ -23,7 +23,7 @@ pub fn report(mut method: Method, is_stamped: bool, mut errors: Errors) -> Token
         Some(name) if name != "match_rule" => format!(
             "`#[match_rules]` finds its rules by the name `match_rule`, and cannot know that `{name}` stands for it: write `#[match_rule]`, in a `#[match_rules]` block"
         ),
-        _ if is_stamped => format!("this rule is in no `#[match_rules]` block, or {STAMPED}"),
+        _ if is_stamped => format!("no `#[match_rules]` has seen this rule: {STAMPED}"),
         _ => MISSING.to_owned(),
     };
     if is_stamped || line == 0 || errors.count() > 0 {
@@ -35,7 +35,7 @@ pub fn report(mut method: Method, is_stamped: bool, mut errors: Errors) -> Token
     // named after its line, which hides the fallback of that name from the methods below.
     let name = |line| format_ident!("__MATCH_RULES_IS_MISSING_AT_LINE_{line}");
     let (own, earlier) = (name(line), Vec::from_iter((line.saturating_sub(REACH)..line).map(name)));
-    let note = format!("if the block has it: {STAMPED}");
+    let note = format!("if the block has `#[match_rules]`: {STAMPED}");
     let Paths { private, .. } = Paths::find();
     let mentions = errors.mentions();
     method.insert(quote!({

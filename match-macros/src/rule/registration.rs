@@ -110,6 +110,8 @@ fn check_backend(target: &Target, paths: &Paths) -> (TokenStream, fn(&Type) -> T
         "`{name}` is not a backend: declare it with `#[match_backend] impl Backend for {name} {{ type Ir = ...; type Value = ...; }}`"
     );
     let check = Place::of(bare(&target.ty)).require(quote!(Is::<#ty>::BACKEND), &message, paths);
-    let checked = checked(quote!(__T), check, paths);
+    let (private, backend) = (&paths.private, checked(ty, check, paths));
+    // `Sized` is rustc's error type also if `#[match_backend]` is missing, which rustc reports.
+    let checked = quote!(<#private::PhantomData<<#backend as #private::Declared>::Sized> as #private::Pass<__T>>::Type);
     (quote!(type __Backend<__T> = #checked;), |ty| quote!(__Backend<#ty>))
 }

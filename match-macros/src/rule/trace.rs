@@ -16,21 +16,21 @@ pub fn place(span: Span) -> Place {
 /// The places on both sides of each jump backwards in `tokens`. Such a jump leads into or out of a
 /// macro's argument, so code that no macro wrote has none.
 pub fn jumps(tokens: TokenStream) -> Vec<Place> {
-    fn walk(tokens: TokenStream, visit: &mut impl FnMut(Span)) {
+    fn walk(tokens: TokenStream, visit: &mut impl FnMut(Place)) {
         for tree in tokens {
             let TokenTree::Group(group) = tree else {
-                visit(tree.span());
+                visit(place(tree.span()));
                 continue;
             };
             walk(group.stream(), visit);
             if group.delimiter() != Delimiter::None {
-                visit(group.span_close());
+                let end = group.span().end();
+                visit((end.line as u32, end.column as u32));
             }
         }
     }
     let (mut jumps, mut previous) = (Vec::new(), (0, 0));
-    walk(tokens, &mut |span| {
-        let next = place(span);
+    walk(tokens, &mut |next| {
         if next < previous && jumps.len() < MAX_PLACES {
             jumps.extend([previous, next]);
         }

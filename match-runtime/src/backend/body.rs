@@ -49,25 +49,40 @@ pub trait Declared {
     fn inherited(rules: &mut Vec<Entry<Self::Body>>, required: &mut Vec<&'static str>);
 }
 
-type AttributeOf<B> = <B as Backend>::put_the_attribute_match_backend_on_this_impl;
+/// Under the bound `B: Backend`, which implies `Declared`, rustc would not look at the impl below.
+#[doc(hidden)]
+pub trait HasAttribute {
+    type Attribute: Attribute<Self> + ?Sized;
+}
 
-impl<B: Backend + ?Sized> Declared for B {
-    type Body = <AttributeOf<B> as Attribute<B>>::Body;
-    type Sized = <AttributeOf<B> as Attribute<B>>::Sized;
-    const HAS_FALLBACK: bool = <AttributeOf<B> as Attribute<B>>::HAS_FALLBACK;
-    const REWRITES: bool = <AttributeOf<B> as Attribute<B>>::REWRITES;
-    const REQUIRES: &'static [&'static str] = <AttributeOf<B> as Attribute<B>>::REQUIRES;
+impl<B: Backend + ?Sized> HasAttribute for B {
+    type Attribute = B::put_the_attribute_match_backend_on_this_impl;
+}
+
+#[inline]
+fn same_body<B: HasAttribute + ?Sized>(
+    body: &<B as Declared>::Body,
+) -> &<B::Attribute as Attribute<B>>::Body {
+    body
+}
+
+impl<B: HasAttribute + ?Sized> Declared for B {
+    type Body = <B::Attribute as Attribute<B>>::Body;
+    type Sized = <B::Attribute as Attribute<B>>::Sized;
+    const HAS_FALLBACK: bool = <B::Attribute as Attribute<B>>::HAS_FALLBACK;
+    const REWRITES: bool = <B::Attribute as Attribute<B>>::REWRITES;
+    const REQUIRES: &'static [&'static str] = <B::Attribute as Attribute<B>>::REQUIRES;
 
     #[inline]
     fn open<'a>(body: &'a Self::Body) -> &'a dyn RuleBody<B>
     where
-        B: 'a,
+        B: Backend + 'a,
     {
-        <AttributeOf<B> as Attribute<B>>::open(body)
+        <<B as HasAttribute>::Attribute as Attribute<B>>::open(same_body::<B>(body))
     }
 
     fn inherited(rules: &mut Vec<Entry<Self::Body>>, required: &mut Vec<&'static str>) {
-        <AttributeOf<B> as Attribute<B>>::inherited(rules, required);
+        <B::Attribute as Attribute<B>>::inherited(rules, required);
     }
 }
 

@@ -23,6 +23,10 @@ impl<T: ?Sized, const PASSED: bool> Pass<T> for Checks<PASSED> {
     type Type = T;
 }
 
+impl<T: ?Sized, Checked> Pass<T> for PhantomData<Checked> {
+    type Type = T;
+}
+
 /// Tests which of the library's traits `T` implements.
 #[derive(Debug)]
 pub struct Is<T: ?Sized, Child: ?Sized = ()>(PhantomData<T>, PhantomData<Child>);

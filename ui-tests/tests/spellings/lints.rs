@@ -1,5 +1,7 @@
 //! Generated code trips no lint, sets no lint level of its own, and follows the user's levels.
 
+#![allow(clippy::unused_self, reason = "the rules emit nothing")]
+
 /// Rules of every form, in a module that forbids what it can.
 mod strict {
     #![forbid(dead_code, deprecated, irrefutable_let_patterns, non_camel_case_types)]
@@ -21,7 +23,6 @@ mod strict {
         clippy::pub_with_shorthand,
         clippy::single_call_fn,
         clippy::single_char_lifetime_names,
-        clippy::unused_self,
         reason = "the code that is written here trips these"
     )]
 

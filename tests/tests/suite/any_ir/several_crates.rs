@@ -61,3 +61,11 @@ fn a_let_chain_works_in_edition_2021_with_the_runtime_renamed() {
     let rotate = |by| lower(by, vec![Box::new(alpha::RotateNode { x: 0, by: 0 })]).ok();
     assert_eq!([-1, 63, 64].map(rotate), [None, Some("rotate_by(63, 63)".to_owned()), None]);
 }
+
+#[test]
+fn the_runtime_may_be_another_crates_re_export() {
+    use fixture_indirect::{Function, Op, Printer, Sign};
+
+    let function = Function(vec![Op::Unit(Sign::Plus), Op::Neg(0), Op::Not(1)]);
+    assert_eq!(Printer::rules().unwrap().lower(&function, &mut Printer).unwrap(), ["!-1"]);
+}

@@ -43,7 +43,7 @@ fn a_name_that_nothing_else_binds_finds_its_capture() {
             }
         };
     }
-    rule!("Const=k", [8].iter().any(|k| *k == 8) && let twice = 2 * k.value);
+    rule!("Const=k", [8].iter().any(|k| *k > 7) && let twice = 2 * k.value);
     assert_eq!(lower(Printer, &constants(&[5])), ["5 10"]);
 }
 

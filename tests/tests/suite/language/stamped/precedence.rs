@@ -110,7 +110,7 @@ fn options_field_patterns_and_other_items() {
             }
         };
     }
-    rules!(3 + 1, Printer::EIGHT < 0 || Printer::EIGHT > 0, 1 | 2, -3);
+    rules!(3 + 1, Printer::EIGHT < 0 || Printer::EIGHT > 7, 1 | 2, -3);
     let rules = Printer::rules().unwrap();
     let priorities: Vec<_> = rules.iter().map(|rule| rule.priority()).collect();
     assert_eq!(priorities, [100, 40, 0, 0, -4]);
