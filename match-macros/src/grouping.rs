@@ -12,20 +12,32 @@ use syn::{Expr, Ident, Pat, PathArguments, Type};
 
 /// The same code, in a form that means the same once it has been taken apart.
 pub fn explicit(tokens: TokenStream) -> TokenStream {
-    let trees: Vec<TokenTree> = tokens.into_iter().collect();
-    let rewritten = trees.iter().enumerate().map(|(index, tree)| {
-        let place = Neighbours { before: &trees[..index], after: &trees[index + 1..] };
-        match tree {
-            TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
-                fragment(group, &place).into()
-            }
-            TokenTree::Group(group) if !place.follows_macro_name() => {
-                regroup(group.delimiter(), explicit(group.stream()), group.span()).into()
-            }
-            _ => tree.clone(),
+    map_groups(tokens, |group, place| match group.delimiter() {
+        Delimiter::None if place.is_whole() => {
+            regroup(Delimiter::None, explicit(unwrapped(group.stream())), group.span())
         }
+        Delimiter::None => fragment(group, place),
+        _ if place.follows_macro_name() => group.clone(),
+        delimiter => regroup(delimiter, explicit(group.stream()), group.span()),
+    })
+}
+
+/// The same for a macro call's arguments that have to be opened. That macro may put any of them
+/// beside anything.
+pub fn explicit_arguments(tokens: TokenStream) -> TokenStream {
+    map_groups(tokens, |group, place| match group.delimiter() {
+        Delimiter::None => fragment(group, place),
+        _ => group.clone(),
+    })
+}
+
+fn map_groups(tokens: TokenStream, map: fn(&Group, &Neighbours) -> Group) -> TokenStream {
+    let trees: Vec<TokenTree> = tokens.into_iter().collect();
+    let mapped = trees.iter().enumerate().map(|(index, tree)| {
+        let TokenTree::Group(group) = tree else { return tree.clone() };
+        map(group, &Neighbours { before: &trees[..index], after: &trees[index + 1..] }).into()
     });
-    rewritten.collect()
+    mapped.collect()
 }
 
 pub fn regroup(delimiter: Delimiter, tokens: TokenStream, span: Span) -> Group {
@@ -66,9 +78,6 @@ fn fragment(group: &Group, place: &Neighbours) -> Group {
     let tokens = explicit(unwrapped(group.stream()));
     let enclosed = || enclose(Delimiter::Parenthesis, tokens.clone(), group.span());
     let invisible = |tokens| regroup(Delimiter::None, tokens, group.span());
-    if place.is_whole() {
-        return invisible(tokens);
-    }
     let ty = syn::parse2::<Type>(tokens.clone());
     if ty.is_ok() && place.is_cast_before_less() {
         return enclosed();

@@ -7,7 +7,7 @@ use syn::visit_mut::VisitMut;
 use syn::{Ident, Lifetime, LitStr, Pat, Type};
 use unicode_ident::{is_xid_continue, is_xid_start};
 
-use crate::grouping::{explicit, is_word, regroup};
+use crate::grouping::{explicit_arguments, is_word, regroup};
 use crate::hygiene::same_variable;
 
 /// `name` as an identifier, raw if it is a keyword. Some keywords cannot be one.
@@ -52,7 +52,7 @@ pub fn without_self(tokens: &impl ToTokens, backend: &Type) -> TokenStream {
             }
             // It may hold a macro call's arguments, which were left closed until now.
             TokenTree::Group(group) if has_self(group.stream()) => {
-                let inner = without_self(&explicit(group.stream()), backend);
+                let inner = without_self(&explicit_arguments(group.stream()), backend);
                 regroup(group.delimiter(), inner, group.span()).into_token_stream()
             }
             _ => tree.into(),

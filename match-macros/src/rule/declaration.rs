@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{Expr, ExprLit, Lit, LitStr};
+use syn::{Expr, ExprLit, Ident, Lit, LitStr};
 
 use super::accepted::accepted;
 use super::model::{Container, Parameter, Rule, Takes};
@@ -15,15 +15,37 @@ use crate::node::member_name;
 use crate::pattern::{Argument, Row};
 use crate::refusal::Place;
 use crate::target::{Target, at_static};
-use crate::tokens::{tidy, without_self};
+use crate::tokens::{has_word, tidy, without_self};
 
 /// How many places of a block report the very same mistake. A check costs more than a rule's code.
 const MAX_REPEATS: usize = 3;
 
-/// How often a block has checked each node type against each form of arguments. A type's alias
-/// stands for one `cfg`, so a check is never left to a rule that may not exist.
+/// What the rules of one block share, so that rustc has less to check.
 #[derive(Default)]
-pub struct CheckedShapes(HashMap<String, usize>);
+pub struct Shared {
+    /// How often each node type was checked against each form of arguments. A type's alias stands
+    /// for one `cfg`, so a check is never left to a rule that may not exist.
+    checks: HashMap<String, usize>,
+    /// The positions so far, each with the name of a constant, which is declared once it recurs.
+    positions: HashMap<String, (Ident, bool)>,
+    /// The declarations of those constants.
+    pub items: TokenStream,
+}
+
+impl Shared {
+    fn position(&mut self, position: TokenStream, rule: &Rule, paths: &Paths) -> TokenStream {
+        let (private, attributes) = (&paths.private, &rule.attributes);
+        let (key, number) = (format!("{attributes} {position}"), self.positions.len());
+        let Some((name, is_declared)) = self.positions.get_mut(&key) else {
+            self.positions.insert(key, (format_ident!("__POSITION_{number}"), false));
+            return position;
+        };
+        if !std::mem::replace(is_declared, true) {
+            self.items.extend(quote!(#attributes const #name: #private::Position = #position;));
+        }
+        quote!(#name)
+    }
+}
 
 /// `<T as NodeType>`. Every use is spelt alike, so that rustc reports a wrong `T` once.
 pub fn as_node_type(ty: &impl quote::ToTokens, Paths { public, .. }: &Paths) -> TokenStream {
@@ -36,15 +58,20 @@ pub fn declaration(
     target: &Target,
     set: Option<&LitStr>,
     ordinal: u32,
-    checked: &mut CheckedShapes,
+    shared: &mut Shared,
     paths: &Paths,
 ) -> TokenStream {
     let private = &paths.private;
     let options = &rule.options;
+    let positions = rule.table.0.iter().zip(&rule.types);
     let positions =
-        rule.table.0.iter().zip(&rule.types).map(|(row, types)| position(row, types, paths));
-    let checks =
-        pattern_checks(rule, checked, paths).into_iter().chain(parameter_checks(rule, paths));
+        positions.map(|(row, types)| shared.position(position(row, types, paths), rule, paths));
+    let mut positions = quote!(&[#(#positions),*]);
+    let checks = [pattern_checks(rule, shared, paths), parameter_checks(rule, paths)].concat();
+    let table = checks.iter().any(|check| has_word(check.clone(), "__POSITIONS")).then(|| {
+        let table = std::mem::replace(&mut positions, quote!(__POSITIONS));
+        quote!(const __POSITIONS: &[#private::Position] = #table;)
+    });
     let (method, pattern) =
         (rule.function.name.unraw().to_string(), rule.table.0[0].pattern.to_string());
     let guard = option(options.when.as_ref().map(tidy), paths);
@@ -60,13 +87,13 @@ pub fn declaration(
     let set = option(options.set.as_ref().or(set), paths);
     let source = quote_spanned!(rule.span=> file: ::core::file!(), line: ::core::line!(), column: ::core::column!());
     quote! {{
-        const __POSITIONS: &[#private::Position] = &[#(#positions),*];
+        #table
         // `cargo check` evaluates a free constant, but not an inline or an associated one.
         #(const _: () = #checks;)*
         #private::Declaration {
             method: #method,
             pattern: #pattern,
-            positions: __POSITIONS,
+            positions: #positions,
             guard: #guard,
             priority: #priority,
             cost: #cost,
@@ -134,7 +161,7 @@ fn arguments(row: &Row, Paths { private, .. }: &Paths) -> Option<TokenStream> {
     })
 }
 
-fn pattern_checks(rule: &Rule, checked: &mut CheckedShapes, paths: &Paths) -> Vec<TokenStream> {
+fn pattern_checks(rule: &Rule, shared: &mut Shared, paths: &Paths) -> Vec<TokenStream> {
     let mut checks = Vec::new();
     for (position, row) in rule.table.0.iter().enumerate().filter(|(_, row)| row.is_typed()) {
         let at = &row.pattern.at;
@@ -145,7 +172,7 @@ fn pattern_checks(rule: &Rule, checked: &mut CheckedShapes, paths: &Paths) -> Ve
             let kinds = rule.types[position].iter().map(|ty| as_node_type(&ty.alias, paths));
             let (result, arguments) = (row.pattern.result, option(arguments(row, paths), paths));
             let call = quote!(check_node(&[#(#kinds::KINDS),*], #result, #arguments));
-            let count = checked.0.entry(call.to_string()).or_default();
+            let count = shared.checks.entry(call.to_string()).or_default();
             *count += 1;
             if *count <= MAX_REPEATS {
                 add(call);

@@ -19,6 +19,15 @@ pub enum Meaning {
     Edge(usize, String),
 }
 
+impl Meaning {
+    fn position(&self) -> Option<usize> {
+        match *self {
+            Self::Capture(at) | Self::Id(Subject::Position(at)) | Self::Edge(at, _) => Some(at),
+            _ => None,
+        }
+    }
+}
+
 /// Captures come first, so that no name but `root` is reserved. Of several with one spelling, a
 /// name means that of its own macro level, or else the first.
 pub fn meaning(ident: &Ident, table: &Table) -> Option<Meaning> {
@@ -35,9 +44,6 @@ pub fn meaning(ident: &Ident, table: &Table) -> Option<Meaning> {
         };
         spelt(str::to_owned).or_else(|| spelt(snake_case))
     };
-    if let Some(position) = capture(&name).or_else(|| capture(plain)) {
-        return Some(Meaning::Capture(position));
-    }
     let id_of = plain
         .strip_suffix("_id")
         .and_then(capture)
@@ -46,26 +52,25 @@ pub fn meaning(ident: &Ident, table: &Table) -> Option<Meaning> {
         let position = table.typed_alias(capture(&plain[..split])?);
         table.0[position].is_typed().then(|| Meaning::Edge(position, plain[split + 1..].to_owned()))
     });
-    match (id_of, plain) {
+    let other = match (id_of, plain) {
         (Some(position), _) => Some(Meaning::Id(Subject::Position(position))),
         (_, "graph") => Some(Meaning::Graph),
         (_, "patch") => Some(Meaning::Patch),
         (_, "consumer") => Some(Meaning::Consumer),
         (_, "consumer_id") if edge.is_none() => Some(Meaning::Id(Subject::Consumer)),
         _ => edge,
-    }
+    };
+    let Some(position) = capture(&name).or_else(|| capture(plain)) else { return other };
+    // A capture from another macro level hides nothing that the name means at its own.
+    let is_own = |other: &Meaning| other.position().is_none_or(|of| is_at_level(ident, of, table));
+    let other = other.filter(|other| !is_at_level(ident, position, table) && is_own(other));
+    other.or(Some(Meaning::Capture(position)))
 }
 
 /// Whether `name` means a capture, or its id or edge, that was written at its own macro level.
 pub fn capture_at_level(name: &Ident, table: &Table) -> bool {
-    match meaning(name, table) {
-        Some(
-            Meaning::Capture(position)
-            | Meaning::Id(Subject::Position(position))
-            | Meaning::Edge(position, _),
-        ) => is_at_level(name, position, table),
-        _ => false,
-    }
+    let position = meaning(name, table).and_then(|meaning| meaning.position());
+    position.is_some_and(|position| is_at_level(name, position, table))
 }
 
 fn is_at_level(name: &Ident, position: usize, table: &Table) -> bool {

@@ -8,7 +8,7 @@ use syn::{Ident, Path, Type};
 use super::attribute::RuleAttribute;
 use super::block::{IN_USE, Options};
 use super::body::Body;
-use super::declaration::{CheckedShapes, declaration};
+use super::declaration::{Shared, declaration};
 use super::model::{Function, Rule};
 use super::node_types::NodeTypes;
 use super::{trace, validate};
@@ -53,13 +53,14 @@ pub fn register(registration: &Registration, paths: &Paths, errors: &mut Errors)
         .map(|index| (format_ident!("__Rule{index}"), format_ident!("__DECLARATION_{index}")))
         .collect();
     let (check, backend) = check_backend(target, paths);
-    let (mut shapes, checked_backend) = (CheckedShapes::default(), backend(&target.ty));
+    let (mut shared, checked_backend) = (Shared::default(), backend(&target.ty));
     let items = rules.iter().zip(&names).zip(0..).map(|((rule, (name, constant)), ordinal)| {
         let body = Body { rule, name, target, backend: &checked_backend, paths }.implement();
-        let declaration = declaration(rule, target, options.set.as_ref(), ordinal, &mut shapes, paths);
+        let declaration = declaration(rule, target, options.set.as_ref(), ordinal, &mut shared, paths);
         let Rule { cfg, attributes, .. } = rule;
         quote!(#cfg struct #name; #body #attributes static #constant: #private::Declaration = #declaration;)
     });
+    let (items, shared) = (TokenStream::from_iter(items), shared.items);
     let instances =
         if target.is_generic() { &options.instances[..] } else { std::slice::from_ref(&target.ty) };
     let submissions = instances.iter().map(|instance| {
@@ -78,7 +79,7 @@ pub fn register(registration: &Registration, paths: &Paths, errors: &mut Errors)
     let (types, imports) =
         (&types.items, keep_imports(functions.iter().flat_map(|(_, rules)| rules)));
     let origin = rules.first().map(|first| origin(first, jumps, paths));
-    let mut items = quote!(#check #origin #types #(#items)* #(#submissions)*);
+    let mut items = quote!(#check #origin #types #shared #items #(#submissions)*);
     if *may_be_deprecated {
         items = quiet::through_derive(&format_ident!("__Items"), &items, paths);
     }

@@ -76,7 +76,8 @@ mod strict {
         }
     }
 
-    #[match_rule("(Mul x Const{value: 1})", when = backend.limit() > 0)]
+    #[match_rule("(Mul x Const{value: 1})", when = backend.limit() * 2 > 0)]
+    #[expect(clippy::arithmetic_side_effects, reason = "only the guard fulfils it")]
     fn identity(backend: &mut Arm<'_>, x: Reg) -> Reg {
         if backend.limit() > 1 { x } else { Reg::default() }
     }

@@ -101,3 +101,18 @@ fn a_functions_backend_and_a_capture() {
     rule!(k);
     assert_eq!(lower(Printer, &constants(&[5])), ["5 < 9"]);
 }
+
+#[test]
+fn captures_that_are_spelt_like_the_macros_own_names() {
+    printer!();
+    macro_rules! rule {
+        ($root:ident $right:ident) => {
+            #[match_rule((Sub=$root x $right), when = graph.results().count() == 2 && x_id.index() == 0)]
+            fn sub(_: &mut Printer, x_id: NodeId, $right: String, $root: &SubNode, graph: &Graph) -> String {
+                format!("{} {} {}", x_id == $root.x, $right, graph.results().count())
+            }
+        };
+    }
+    rule!(graph x_id);
+    assert_eq!(lower(Printer, &differences()), ["true p1 2", "true p0 2"]);
+}

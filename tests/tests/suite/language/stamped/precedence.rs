@@ -166,3 +166,29 @@ fn node_declarations() {
     nodes!(3 + 1);
     assert_eq!((Op::Nop as u8, BytesNode(Default::default()).0.len()), (8, 8));
 }
+
+#[test]
+fn a_macro_call_in_a_guard_that_also_takes_self() {
+    printer!();
+    impl Printer {
+        fn two(&self) -> i64 {
+            2
+        }
+    }
+    macro_rules! scaled {
+        ($backend:expr, $($factor:tt)*) => { $backend.two() * $($factor)* };
+    }
+    macro_rules! rules {
+        ($n:expr, $point:expr) => {
+            #[match_rules]
+            impl Printer {
+                #[match_rule("Const=k", when = let n = scaled!(self, $n) && Point { x: k.value } == $point)]
+                fn constant(&mut self, n: i64) -> String {
+                    n.to_string()
+                }
+            }
+        };
+    }
+    rules!(3 + 1, Point { x: 1 });
+    assert_eq!(lower(Printer, &constants(&[1])), ["8"]);
+}
