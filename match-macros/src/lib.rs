@@ -17,6 +17,7 @@ mod hygiene;
 mod item;
 mod lints;
 mod node;
+mod operations;
 mod options;
 mod pattern;
 mod quiet;
@@ -58,8 +59,8 @@ use grouping::explicit;
 /// | `view_of = x` | Its result is an alias of this input. |
 ///
 /// A field that holds ids is an edge, or else a compile error. But no macro can look inside a struct
-/// or an enum of yours: if one holds ids, as a branch target with arguments does, implement `Edges`
-/// for it.
+/// or an enum of yours: if one holds ids, as a branch target with arguments does, derive `Edges` for
+/// it. Children such as `Box<Self>` are data too, unless the enum is a `tree`.
 ///
 /// These go on the type as a whole:
 ///
@@ -67,10 +68,66 @@ use grouping::explicit;
 /// |---|---|
 /// | `id = Id` | The id type. Needed on enums, and where the type does not implement `GraphId`. |
 /// | `transparent` | Each variant of the enum wraps one matchable node. |
+/// | `tree` | The enum holds its children, as in `Box<Self>`, in place of ids. See `match_runtime::tree`. |
 /// | `remote = other::Op` | The declaration repeats a type of another crate. An enum `Op` becomes the wrapper `Op<'a>(&'a other::Op)`, and a struct `AddNode` gets the wrapper `AddRef<'a>`. |
 #[proc_macro_attribute]
 pub fn matchable_node(options: TokenStream, item: TokenStream) -> TokenStream {
     node::matchable_node(explicit(options.into()), explicit(item.into())).into()
+}
+
+/// Derives `Edges` for a struct or an enum that holds ids, so that a node can list it as an input.
+///
+/// The fields of the id's type, and options and lists of it, are its edges, in order. Patterns see
+/// one input if it always holds one id, an optional input if it holds at most one, and else a list.
+///
+/// | Attribute | Meaning |
+/// |---|---|
+/// | `#[edges(id = Id)]` on the type | The id type. |
+/// | `#[edges]` on a field | It holds edges behind an alias, or in another `Edges` type. |
+/// | `#[edges(data)]` on a field | It is data, although it has the id's type. |
+#[proc_macro_derive(Edges, attributes(edges))]
+pub fn derive_edges(item: TokenStream) -> TokenStream {
+    node::edges::derive(explicit(item.into())).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Declares the operations of an IR whose nodes are one type, with an opcode, inputs and attributes.
+///
+/// It gives a `#[matchable_node]` enum with a variant for each operation and one called `Unknown`.
+/// `Op::decode(&node)` serves `Ir::node`, and `op.encode()` gives the parts of a new node.
+///
+/// ```text
+/// operations! {
+///     from node: Node {
+///         opcode: &str = &node.opcode,
+///         inputs: Id = node.inputs.iter().copied(),  // of `Id` or `Option<Id>`
+///         results = node.outputs.len(),              // may be left out
+///         attributes: Attribute = &node.attributes,  // of names and `&Attribute`; may be left out
+///     }
+///     attributes { i64 = Attribute::Int, f32 = (read_float, write_float) }
+///     pub enum Op {
+///         #[node(commutative)] Add(a, b),
+///         Softmax(x) { axis: i64 = -1 },
+///     }
+/// }
+/// ```
+///
+/// | In an operation | Means |
+/// |---|---|
+/// | `#[node(...)]` | The options of a variant. `results = many` adds the field `results`. |
+/// | `(x, low?)` | An input, and an optional one. |
+/// | `(xs..)`, `(xs?..)` | The rest of the inputs, without or with holes. |
+/// | `{ axis: i64 }`, `{ axis: i64 = 0 }`, `{ axis: Option<i64> }` | An attribute that is required, has a default, or is optional. |
+/// | `{ trans_a as "transA": i64 }` | An attribute with another key. |
+/// | `{ .. }` | The node may have other attributes. It adds the field `unlisted`. |
+/// | `= "ms.Gelu"` | Its opcode. The default is its name, as a string or as a variant of the opcode's enum. |
+///
+/// A node is the first operation whose opcode, inputs, attributes and number of results it has.
+/// Any other is `Unknown`, which keeps all its inputs and is taken to write.
+#[proc_macro]
+pub fn operations(tokens: TokenStream) -> TokenStream {
+    operations::operations(explicit(tokens.into()))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
 }
 
 /// Derives `match_runtime::reflect::Data` for a struct or an enum whose fields are `Data`.

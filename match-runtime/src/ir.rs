@@ -48,6 +48,13 @@ pub trait Ir {
         id
     }
 
+    /// Whether a name that a pattern repeats may stand for both values. A [tree](crate::tree)
+    /// compares pure subtrees by structure.
+    #[inline]
+    fn is_same(&self, a: Self::Id, b: Self::Id) -> bool {
+        a == b
+    }
+
     /// The node that `id` names, through any alias, if it is a `T`.
     #[inline]
     fn get<T: NodeType>(&self, id: Self::Id) -> Option<T::Ref<'_>> {

@@ -70,6 +70,8 @@
 //! |---|---|
 //! | Share addressing modes or immediates between rules | [`Operand`] |
 //! | Let one rule serve several node types | [`node_group`] |
+//! | Match a `Box<Expr>` tree | [`tree`] |
+//! | Match nodes that have an opcode and attributes | [`operations!`] |
 //! | Choose by cost | [`Strategy`] |
 //! | Learn why a rule did not fire | [`RuleSet::explain`] |
 //! | Find rules that are dead, tied or missing | [`RuleSet::check`] |
@@ -91,6 +93,7 @@ mod ir;
 mod lower;
 mod matcher;
 mod node;
+pub mod operations;
 mod pool;
 mod program;
 mod query;
@@ -100,6 +103,7 @@ mod rewrite;
 mod rule;
 mod rule_set;
 mod safety;
+pub mod tree;
 
 #[doc(hidden)]
 #[path = "support/mod.rs"]
@@ -110,7 +114,9 @@ pub use check::{Finding, FindingKind, Findings};
 pub use coverage::Coverage;
 pub use ir::{Ir, Schedule};
 pub use lower::{Cover, Explanation, LowerError, Outcome, Strategy, Trial};
-pub use match_macros::{match_backend, match_rule, match_rules, matchable_node, node_group};
+pub use match_macros::{
+    Edges, match_backend, match_rule, match_rules, matchable_node, node_group, operations,
+};
 pub use matcher::Match;
 pub use node::{
     Access, Edges, Effect, Field, FieldKind, GraphId, Mirror, Node, NodeClass, NodeType, Tag,

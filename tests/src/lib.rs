@@ -19,6 +19,42 @@ struct Rewriting;
 struct YourOwnIr;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/ir/enums.md")]
+struct Enums;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/ir/trees.md")]
+struct Trees;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/ir/opcodes.md")]
+struct Opcodes;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/ir/structs.md")]
+struct Structs;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/ir/foreign-types.md")]
+struct ForeignTypes;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/ir/views.md")]
+struct Views;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/ir/nested-ids.md")]
+struct NestedIds;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/ir/blocks.md")]
+struct Blocks;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/backends.md")]
+struct Backends;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/patterns.md")]
 struct Patterns;
 

@@ -59,7 +59,7 @@ pub fn statics(index: usize, declaration: &Declaration, paths: &Paths) -> TokenS
         let (name, edges) = (field.name(), edges_of(field, paths));
         let access = variant_of(field.access);
         let timing = field.timing.map(|timing| format_ident!("{}", timing.name())).into_iter();
-        let holes = (!declaration.is_one_id(field)).then(|| quote!(.with_holes(#edges::HAS_HOLES)));
+        let holes = (!declaration.is_one_id(field)).then(|| quote!(.with_contents(#edges::HAS_HOLES, #edges::HOLDS_DATA)));
         quote!(#public::Field::edge(#name, #edges::KIND, #public::Access::#access, #slot) #(.#timing())* #holes)
     });
     let fields = class.fields.iter().map(|field| {
@@ -130,7 +130,8 @@ fn checks(index: usize, declaration: &Declaration, paths: &Paths) -> Vec<TokenSt
     let undeclared =
         class.fields.iter().filter(|field| field.role == Role::Data { declared: false });
     let probes = undeclared.clone().map(|field| {
-        let (name, holds_ids) = (field.name(), holds_ids(field, declaration.id.as_ref(), paths));
+        let (name, holds_ids) =
+            (field.name(), holds_ids(&field.syntax.ty, declaration.id.as_ref(), paths));
         quote!((#name, #holds_ids))
     });
     let refusals = undeclared.enumerate().map(|(index, field)| {
@@ -157,8 +158,8 @@ fn checks(index: usize, declaration: &Declaration, paths: &Paths) -> Vec<TokenSt
 }
 
 /// Whether the field's type, or a part of it, holds ids.
-fn holds_ids(field: &Field, id: Option<&Type>, Paths { private, .. }: &Paths) -> TokenStream {
-    let ty = with_lifetimes(&field.syntax.ty, "'static");
+pub fn holds_ids(ty: &Type, id: Option<&Type>, Paths { private, .. }: &Paths) -> TokenStream {
+    let ty = with_lifetimes(ty, "'static");
     let mut parts = TypeParts(Vec::new());
     parts.visit_type(&ty);
     let probes = parts.0.iter().flat_map(|part| {
@@ -193,7 +194,7 @@ impl Visit<'_> for TypeParts {
     }
 }
 
-fn with_lifetimes(ty: &Type, replacement: &str) -> Type {
+pub fn with_lifetimes(ty: &Type, replacement: &str) -> Type {
     struct Replace<'a>(&'a str);
     impl VisitMut for Replace<'_> {
         fn visit_type_mut(&mut self, ty: &mut Type) {

@@ -15,6 +15,13 @@ pub fn declaration(input: &DeriveInput, declaration: &Declaration, paths: &Paths
     if !declaration.is_supported {
         return quote!(#input);
     }
+    let declared = declaration.remote.is_none().then_some(input);
+    let items = undeprecated(input, items(input, declaration, paths), paths);
+    quote!(#declared #items)
+}
+
+/// All that goes beside the declaration.
+pub fn items(input: &DeriveInput, declaration: &Declaration, paths: &Paths) -> TokenStream {
     let host = Host::new(input, declaration);
     let indices = 0..declaration.classes.len();
     let statics = indices.clone().map(|index| statics(index, declaration, paths));
@@ -26,7 +33,7 @@ pub fn declaration(input: &DeriveInput, declaration: &Declaration, paths: &Paths
     let id_alias = id_alias(declaration, paths);
     let reflection = super::reflect::expand(input, declaration, paths);
     let wrapper = &host.wrapper;
-    let items = quote! {
+    quote! {
         #wrapper
         #(#types)*
         const _: () = {
@@ -37,9 +44,7 @@ pub fn declaration(input: &DeriveInput, declaration: &Declaration, paths: &Paths
             #node_impl
             #reflection
         };
-    };
-    let (declared, items) = (wrapper.is_none().then_some(input), undeprecated(input, items, paths));
-    quote!(#declared #items)
+    }
 }
 
 fn node_impl(

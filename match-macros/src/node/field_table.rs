@@ -26,6 +26,7 @@ impl<'a> FieldTable<'a> {
                 role,
                 access: Access::ReadOnly,
                 timing: None,
+                cloned_as: None,
             });
         }
         Self { owner: owner.to_string(), claimed: vec![false; fields.len()], fields, errors }

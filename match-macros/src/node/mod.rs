@@ -1,6 +1,7 @@
 //! `#[matchable_node]`.
 
 mod class;
+pub mod edges;
 mod expand;
 mod field_table;
 mod flags;
@@ -10,6 +11,7 @@ mod options;
 mod queries;
 mod reflect;
 mod transparent;
+mod tree;
 mod validate;
 mod views;
 
@@ -39,6 +41,7 @@ pub fn matchable_node(options: TokenStream, item: TokenStream) -> TokenStream {
             errors.at(union.union_token, "a union cannot be a node: use a struct or an enum");
             views::stand_in(&input, &paths)
         }
+        _ if options.tree => tree::expand(&mut input, options, &paths, &mut errors),
         (_, true) => transparent::expand(&input, &options, &paths, &mut errors),
         (_, false) => {
             let declaration = validate::declaration(&mut input, options, &mut errors);

@@ -50,6 +50,8 @@ pub struct Field {
     pub role: Role,
     pub access: Access,
     pub timing: Option<Timing>,
+    /// Another name for its type, behind a check that comes before that for `Clone`.
+    pub cloned_as: Option<Type>,
 }
 
 /// How an edge differs from a plain use of an earlier value.

@@ -32,6 +32,7 @@ const SYNTAX: Syntax = Syntax {
         "view_of = x",
         "id = Id",
         "transparent",
+        "tree",
         "remote = other::Op",
     ],
     synonyms: &[("operands", "inputs"), ("outputs", "results"), ("symmetric", "commutative")],
@@ -62,6 +63,7 @@ pub struct Options {
     pub id: Option<Path>,
     pub remote: Option<Path>,
     pub transparent: bool,
+    pub tree: bool,
     /// The name of each option that was given.
     pub given: Vec<Ident>,
     /// Whether an option was dropped, so that what it would have declared is unknown.
@@ -106,6 +108,7 @@ impl Options {
             "reads" => self.reads = flag()?,
             "writes" => self.writes = flag()?,
             "terminator" => self.terminator = flag()?,
+            "tree" => self.tree = flag()?,
             "transparent" => self.transparent = flag()?,
             _ => return Err(given.malformed()),
         }

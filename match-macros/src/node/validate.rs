@@ -12,7 +12,7 @@ use crate::common::node_type_ident;
 use crate::errors::Errors;
 use crate::tokens::{mentions, without_self};
 
-const TYPE_OPTIONS: [&str; 3] = ["id", "remote", "transparent"];
+const TYPE_OPTIONS: [&str; 4] = ["id", "remote", "transparent", "tree"];
 
 /// Also takes the `#[node]` attributes off the variants.
 pub fn declaration(input: &mut DeriveInput, options: Options, errors: &mut Errors) -> Declaration {
@@ -66,7 +66,7 @@ pub fn declaration(input: &mut DeriveInput, options: Options, errors: &mut Error
 }
 
 /// The fields' types are repeated in generated items, where `Self` is another type or none.
-fn spell_out_self(fields: &Fields, owner: &Type) -> Fields {
+pub fn spell_out_self(fields: &Fields, owner: &Type) -> Fields {
     let mut fields = fields.clone();
     for field in fields.iter_mut().filter(|field| mentions_self(&field.ty)) {
         if let Ok(ty) = syn::parse2(without_self(&field.ty, owner)) {
@@ -121,7 +121,7 @@ fn without_node_suffix(ident: &Ident) -> Ident {
     }
 }
 
-fn take_variant_options(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> Options {
+pub fn take_variant_options(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> Options {
     let mut tokens = Vec::new();
     for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("node")) {
         let list = errors.keep(attribute.meta.require_list());

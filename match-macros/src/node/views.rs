@@ -42,7 +42,7 @@ pub fn node_type(input: &DeriveInput, class: &Class) -> TokenStream {
     generated(quote!(#[doc = #doc] #debug #vis struct #ident #body))
 }
 
-fn derives_debug(input: &DeriveInput) -> bool {
+pub fn derives_debug(input: &DeriveInput) -> bool {
     let derives = input.attrs.iter().filter(|attribute| attribute.path().is_ident("derive"));
     let mut names = derives.filter_map(|derive| derive.meta.require_list().ok());
     names.any(|list| list.tokens.clone().into_iter().any(|name| name.to_string() == "Debug"))
@@ -71,7 +71,8 @@ fn cloned_fields<'a>(
     Paths { private, .. }: &'a Paths,
 ) -> impl Iterator<Item = TokenStream> + 'a {
     class.fields.iter().filter_map(move |field| {
-        let (member, binding, ty) = (&field.member, field.binding(), &field.syntax.ty);
+        let (member, binding) = (&field.member, field.binding());
+        let ty = field.cloned_as.as_ref().unwrap_or(&field.syntax.ty);
         match member {
             _ if is_copied(class, field) => {
                 Some(quote!(#member: <#ty as #private::Clone>::clone(#binding)))

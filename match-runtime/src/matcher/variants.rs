@@ -118,11 +118,10 @@ impl<Id: Copy + Eq> Variants<Id> {
             ids[position] = id.ok_or(mismatch(parent, Reason::ListTooShort))?;
         }
         let id = ids[position];
-        if step
-            .position
-            .same_as
-            .is_some_and(|first| !(attempt.is_same)(ids[usize::from(first)], id))
-        {
+        if step.position.same_as.is_some_and(|first| {
+            let first = ids[usize::from(first)];
+            !(attempt.is_same)(first, id) && !graph.is_same(first, id)
+        }) {
             return Err(mismatch(id, Reason::NotTheSame));
         }
         if !step.is_typed() {

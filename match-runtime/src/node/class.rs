@@ -55,6 +55,7 @@ pub struct Field {
     is_late: bool,
     is_ordering: bool,
     has_holes: bool,
+    holds_data: bool,
 }
 
 impl Field {
@@ -66,7 +67,16 @@ impl Field {
     #[doc(hidden)]
     pub const fn other(name: &'static str, kind: FieldKind) -> Self {
         let (access, slot) = (Access::ReadOnly, None);
-        Self { name, kind, access, slot, is_late: false, is_ordering: false, has_holes: false }
+        Self {
+            name,
+            kind,
+            access,
+            slot,
+            is_late: false,
+            is_ordering: false,
+            has_holes: false,
+            holds_data: false,
+        }
     }
 
     #[doc(hidden)]
@@ -83,8 +93,8 @@ impl Field {
 
     #[doc(hidden)]
     #[must_use]
-    pub const fn with_holes(self, has_holes: bool) -> Self {
-        Self { has_holes, ..self }
+    pub const fn with_contents(self, has_holes: bool, holds_data: bool) -> Self {
+        Self { has_holes, holds_data, ..self }
     }
 
     /// The field's name, or its number in a tuple.
@@ -131,6 +141,11 @@ impl Field {
             fields = rest;
         }
         false
+    }
+
+    /// Whether it is an edge field that holds more than ids and holes.
+    pub(crate) const fn holds_data(&self) -> bool {
+        self.holds_data
     }
 
     pub(crate) const fn is_list(&self) -> bool {

@@ -8,9 +8,9 @@ use super::FieldKind;
 /// A field type that holds ids of type `Id`.
 ///
 /// It is implemented for `Id`, and for options, arrays and lists (`Vec`, `Box<[_]>`, `SmallVec`,
-/// `&[_]`) of such types. Implement it for a type of your own that holds ids, such as a branch
-/// target with arguments, or for another crate's handle that stands for an id. Leave out `Marker`,
-/// which only keeps the provided implementations apart.
+/// `&[_]`) of such types. Derive it for a type of your own that holds ids, such as a branch target
+/// with arguments. Implement it for another crate's handle that stands for an id, and leave out
+/// `Marker`, which only keeps the provided implementations apart.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a node id",
     label = "expected `{Id}`, or an `Option` or a list of them",
@@ -23,6 +23,10 @@ pub trait Edges<Id, Marker = ()> {
     /// Whether it is a list of optional ids. The other methods skip the absent ones.
     #[doc(hidden)]
     const HAS_HOLES: bool = false;
+
+    /// Whether it holds more than its ids and holes tell, so that equal edges do not make it equal.
+    #[doc(hidden)]
+    const HOLDS_DATA: bool = true;
 
     /// Calls `visit` for each place of the list, with whether it holds an id.
     #[doc(hidden)]
@@ -61,6 +65,7 @@ pub struct Within<Marker>(PhantomData<Marker>);
 #[diagnostic::do_not_recommend]
 impl<Id: Copy> Edges<Id, Single> for Id {
     const KIND: FieldKind = FieldKind::Input;
+    const HOLDS_DATA: bool = false;
 
     #[inline(always)]
     fn for_each(&self, visit: &mut dyn FnMut(Id)) {
@@ -84,12 +89,13 @@ macro_rules! list_edges {
         #[diagnostic::do_not_recommend]
         impl<Id, M, T: Edges<Id, M>, $($generics)*> Edges<Id, $marker> for $list {
             const KIND: FieldKind = $kind;
+            const HOLDS_DATA: bool = T::HOLDS_DATA || matches!(T::KIND, FieldKind::InputList);
             const HAS_HOLES: bool = T::HAS_HOLES || matches!(T::KIND, FieldKind::OptionalInput);
 
             fn for_each_place(&self, visit: &mut dyn FnMut(bool)) {
                 let $this = self;
                 let items: &[T] = $items;
-                items.iter().for_each(|item| places(item, visit));
+                items.iter().for_each(|item| places(T::KIND, visit, |visit| item.for_each_place(visit)));
             }
 
             #[inline(always)]
@@ -122,12 +128,32 @@ list_edges!([const N: usize] Within<M>, [T; N], FieldKind::InputList, |list| lis
 list_edges!([] Within<M>, &[T], FieldKind::InputList, |_list| _list, &mut []);
 list_edges!([L: DerefMut<Target = [T]>] Owned<T, M>, L, FieldKind::InputList, |list| list, list);
 
-/// Visits the places that `item` takes in a list.
-pub fn places<Id, M, T: Edges<Id, M>>(item: &T, visit: &mut dyn FnMut(bool)) {
-    match T::KIND {
-        FieldKind::OptionalInput => visit(item.get(0).is_some()),
-        _ => item.for_each_place(visit),
+/// Visits the places that a part of this kind takes in a list, given its `for_each_place`.
+pub fn places(
+    kind: FieldKind,
+    visit: &mut dyn FnMut(bool),
+    own: impl FnOnce(&mut dyn FnMut(bool)),
+) {
+    if kind != FieldKind::OptionalInput {
+        return own(visit);
     }
+    let mut is_filled = false;
+    own(&mut |place| is_filled |= place);
+    visit(is_filled);
+}
+
+/// The kind of a derived type, from those of the edge fields of each of its variants.
+pub const fn derived_kind(mut variants: &[&[FieldKind]]) -> FieldKind {
+    let mut kind = FieldKind::Input;
+    while let [fields, rest @ ..] = variants {
+        match fields {
+            [FieldKind::Input] => {}
+            [] | [FieldKind::OptionalInput] => kind = FieldKind::OptionalInput,
+            _ => return FieldKind::InputList,
+        }
+        variants = rest;
+    }
+    kind
 }
 
 const fn optional(inner: FieldKind) -> FieldKind {

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt::{self, Debug};
 use std::hash::{Hash, Hasher};
 
-use super::{FieldKind, Node};
+use super::{Field, FieldKind, Node};
 use crate::reflect::{Data, Literal};
 
 /// A copy of a node's class and data fields. Floats compare by their bits.
@@ -16,7 +16,8 @@ pub struct DataKey {
 }
 
 impl DataKey {
-    /// `None` if the node equals no other: it has regions, or data that cannot be compared.
+    /// `None` if the node equals no other: it has regions, data among its edges, or data that
+    /// cannot be compared.
     ///
     /// A field can be compared if its type is `Data`, or `Clone` and `Eq`, or `Clone`, `PartialEq`
     /// and `Debug`, or a reference to such a type.
@@ -24,7 +25,7 @@ impl DataKey {
         let class = node.class();
         let address = std::ptr::from_ref(class).addr();
         let has = |kind| class.fields().iter().any(|field| field.kind() == kind);
-        if has(FieldKind::Region) {
+        if has(FieldKind::Region) || class.edges().iter().any(Field::holds_data) {
             return None;
         }
         if !has(FieldKind::Data) {

@@ -11,7 +11,7 @@ use std::any::Any;
 use std::fmt::Debug;
 
 pub use class::{Access, Effect, Field, FieldKind, Flags, NodeClass, Shape};
-pub use edges::Edges;
+pub use edges::{Edges, derived_kind, places};
 pub use holes::{HoleQuery, holes};
 pub use key::{DataKey, DataQuery, same_data, ways};
 pub use tag::Tag;

@@ -12,6 +12,8 @@ pub use crate::node::{
     DataKey, DataQuery, Flags, HoleQuery, Kinds, NotCopiedSoReadItFromTheGraph, Shape, View,
     copied, holes, lent, same_data, ways,
 };
+pub use crate::node::{derived_kind, places};
+pub use crate::operations::Reader;
 pub use crate::registry::{inherit, registered};
 pub use crate::rewrite::patch;
 pub use crate::rule::{
@@ -19,6 +21,7 @@ pub use crate::rule::{
     ParameterKind, Position, Signature,
 };
 pub use crate::rule_set::build;
+pub use crate::tree::support as tree;
 pub use check::{
     FieldNames, Reach, can_hold, check_data, check_edge, check_field, check_node, check_optional,
     check_repeated, has_strays,
@@ -32,7 +35,10 @@ pub use probe::{
 pub use std::any::Any;
 pub use std::boxed::Box;
 pub use std::clone::Clone;
+pub use std::cmp::PartialEq;
 pub use std::convert::{From, Infallible};
+pub use std::default::Default;
+pub use std::iter::{IntoIterator, Iterator};
 pub use std::marker::{PhantomData, Sized, Sync};
 pub use std::mem::swap;
 pub use std::ops::{Deref, FnMut};

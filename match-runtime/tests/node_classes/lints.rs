@@ -54,6 +54,35 @@ enum Aging {
     },
 }
 
+#[matchable_node(tree)]
+enum Expr {
+    Leaf(u8),
+    #[deprecated]
+    Many {
+        children: Vec<Self>,
+    },
+}
+
+#[derive(Edges)]
+#[edges(id = Id)]
+enum Operand<'a> {
+    Values(&'a [Id]),
+    #[deprecated]
+    _Old(Id),
+}
+
+match_runtime::operations! {
+    from node: (u8, Vec<Id>) { opcode: u8 = node.0, inputs: Id = node.1.iter().copied() }
+    enum Coded { Abs(x) = 1, Max(xs..) = 2 }
+}
+
+#[test]
+fn trees_operations_and_derived_edges_work() {
+    assert_eq!(match_runtime::tree::Tree::new(&Expr::Leaf(1)).ids().count(), 1);
+    assert_eq!(Edges::<Id>::get(&Operand::Values(&[Id(1)]), 0), Some(Id(1)));
+    assert_eq!(super::edges(&Coded::decode(&(1, vec![Id(2)]))), [(0, 2)]);
+}
+
 #[test]
 fn the_declarations_work() {
     let (x, y, width) = (Id(0), Id(1), 8);

@@ -107,7 +107,6 @@ fn data_compares_by_bits_and_edges_do_not_count() {
             Op::Call("f", &[0.0]),
             Op::Call("f", &[-0.0]),
             Op::Call("g", &[0.0]),
-            Op::Clip(Some(id), vec![], &[]),
         ];
         let pads = [1, 2].map(|value| Either::Pad(PadNode { bounds: [Some(id); 2], value }));
         ops.map(Either::Op).into_iter().chain(pads).collect::<Vec<_>>()
@@ -125,7 +124,10 @@ fn data_compares_by_bits_and_edges_do_not_count() {
 
 #[test]
 fn data_that_cannot_be_compared_is_never_equal() {
-    for node in [Op::Hidden(Secret), Op::Wrapped(Float(f64::NAN), Width(8))] {
+    // The edges of a list of lists do not tell its shape.
+    for node in
+        [Op::Clip(None, vec![], &[]), Op::Hidden(Secret), Op::Wrapped(Float(f64::NAN), Width(8))]
+    {
         assert!(!same_data(&node, &node));
     }
 }

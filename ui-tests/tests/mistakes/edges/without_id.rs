@@ -1,0 +1,6 @@
+use match_runtime::Edges;
+
+#[derive(Edges)]
+struct Target(Vec<u32>);
+
+fn main() {}

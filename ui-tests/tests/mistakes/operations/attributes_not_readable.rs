@@ -1,0 +1,16 @@
+struct Node { opcode: String, inputs: Vec<u32>, attributes: Vec<(String, Attribute)> }
+
+enum Attribute { Int(i64) }
+
+match_runtime::operations! {
+    from node: Node {
+        opcode: &str = &node.opcode,
+        inputs: u32 = node.inputs.iter().copied(),
+    }
+    attributes { i64 = Attribute::Int }
+    enum Op {
+        Softmax(x) { axis: i64 },
+    }
+}
+
+fn main() {}

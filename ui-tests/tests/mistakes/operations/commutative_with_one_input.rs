@@ -1,0 +1,17 @@
+struct Node { opcode: String, inputs: Vec<u32>, attributes: Vec<(String, Attribute)> }
+
+enum Attribute { Int(i64) }
+
+match_runtime::operations! {
+    from node: Node {
+        opcode: &str = &node.opcode,
+        inputs: u32 = node.inputs.iter().copied(),
+        attributes: Attribute = &node.attributes,
+    }
+    attributes { i64 = Attribute::Int }
+    enum Op {
+        #[node(commutative)] Neg(x),
+    }
+}
+
+fn main() {}
