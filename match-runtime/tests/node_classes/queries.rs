@@ -84,7 +84,8 @@ fn holes_in(node: &dyn Node<Id>, slot: usize) -> Vec<u32> {
 #[test]
 fn holes_keep_their_places_and_are_no_edges() {
     let id = Some(Id(7));
-    let clip = Op::Clip(None, vec![None, id, None], &[[id, id], [None, id]]);
+    let pairs = [[id, id], [None, id]];
+    let clip = Op::Clip(None, vec![None, id, None], &pairs);
     let marks: Vec<_> = clip.class().edges().iter().map(|field| field.has_holes()).collect();
     assert_eq!(marks, [false, true, true]);
     assert_eq!((clip.edge(1, 0), edges(&clip).len()), (id, 4));
