@@ -3,90 +3,74 @@
 use cranelift_codegen::ir::types::{I8, I16, I32, I64};
 use cranelift_codegen::ir::{DataFlowGraph, Endianness, Inst, InstructionData, Opcode, Value};
 
-use crate::nodes::{AllValues, BlockArguments, Id, View};
+use crate::nodes::{AllValues, BlockArguments, Id, Plain, Special, View};
 
 pub fn view(dfg: &DataFlowGraph, inst: Inst) -> View<'_> {
-    integer_view(dfg, inst).unwrap_or(View::Other { values: AllValues(dfg, inst) })
+    integer_view(dfg, inst)
+        .unwrap_or(View::Special(Special::Other { values: AllValues(dfg, inst) }))
 }
 
 fn integer_view(dfg: &DataFlowGraph, inst: Inst) -> Option<View<'_>> {
     let is_integer = |&value: &Value| matches!(dfg.value_type(value), I8 | I16 | I32 | I64);
-    let (data, first_result) = (dfg.insts[inst], dfg.inst_results(inst).first());
-    if !dfg.inst_fixed_args(inst).iter().chain(first_result).all(is_integer) {
+    let operands = dfg.inst_fixed_args(inst);
+    if !operands.iter().chain(dfg.inst_results(inst).first()).all(is_integer) {
         return None;
     }
+    special(dfg, inst).map(View::Special).or_else(|| {
+        let ty = dfg.value_type(*operands.first()?);
+        match Plain::decode(&(dfg.insts[inst].opcode(), ty, operands)) {
+            Plain::Unknown { .. } => None,
+            plain => Some(View::Plain(plain)),
+        }
+    })
+}
+
+fn special(dfg: &DataFlowGraph, inst: Inst) -> Option<Special<'_>> {
+    let (data, first_result) = (dfg.insts[inst], dfg.inst_results(inst).first());
     let (ty, rest) = (dfg.ctrl_typevar(inst), dfg.inst_variable_args(inst));
     Some(match data {
         InstructionData::UnaryImm { opcode: Opcode::Iconst, imm } => {
             let unused = 64 - ty.bits();
-            View::Iconst { value: imm.bits() << unused >> unused }
-        }
-        InstructionData::Unary { opcode, arg } => {
-            let (from, x) = (dfg.value_type(arg), Id::Value(arg));
-            match opcode {
-                Opcode::Uextend => View::Uextend { from, x },
-                Opcode::Sextend => View::Sextend { from, x },
-                Opcode::Ireduce => View::Ireduce { x },
-                _ => return None,
-            }
-        }
-        InstructionData::Binary { opcode, args } => {
-            let [x, y] = args.map(Id::Value);
-            match opcode {
-                Opcode::Iadd => View::Iadd { ty, x, y },
-                Opcode::Isub => View::Isub { ty, x, y },
-                Opcode::Imul => View::Imul { ty, x, y },
-                Opcode::Udiv => View::Udiv { ty, x, y },
-                Opcode::UaddOverflow => View::UaddOverflow { ty, x, y },
-                Opcode::Band => View::Band { ty, x, y },
-                Opcode::Bor => View::Bor { ty, x, y },
-                Opcode::Bxor => View::Bxor { ty, x, y },
-                Opcode::Ishl => View::Ishl { ty, x, amount: y },
-                Opcode::Ushr => View::Ushr { ty, x, amount: y },
-                Opcode::Sshr => View::Sshr { ty, x, amount: y },
-                _ => return None,
-            }
+            Special::Iconst { value: imm.bits() << unused >> unused }
         }
         InstructionData::IntCompare { cond, args, .. } => {
             let [x, y] = args.map(Id::Value);
-            View::Icmp { cond, ty, x, y }
-        }
-        InstructionData::Ternary { opcode: Opcode::Select, args } => {
-            let [condition, x, y] = args.map(Id::Value);
-            View::Select { condition, x, y }
+            Special::Icmp { cond, ty, x, y }
         }
         InstructionData::Load { opcode, arg, offset, .. } if is_plain_access(dfg, inst, arg) => {
             let signed = matches!(opcode, Opcode::Sload8 | Opcode::Sload16 | Opcode::Sload32);
             let bytes = narrow_bytes(opcode).unwrap_or(ty.bytes());
             let ty = dfg.value_type(*first_result?);
-            View::Load { ty, bytes, signed, offset: offset.into(), address: Id::Value(arg) }
+            Special::Load { ty, bytes, signed, offset: offset.into(), address: Id::Value(arg) }
         }
         InstructionData::Store { opcode, args, offset, .. }
             if is_plain_access(dfg, inst, args[1]) =>
         {
             let [value, address] = args.map(Id::Value);
             let bytes = narrow_bytes(opcode).unwrap_or(ty.bytes());
-            View::Store { bytes, offset: offset.into(), value, address }
+            Special::Store { bytes, offset: offset.into(), value, address }
         }
-        InstructionData::FuncAddr { func_ref, .. } => View::FuncAddr { function: func_ref },
+        InstructionData::FuncAddr { func_ref, .. } => Special::FuncAddr { function: func_ref },
         InstructionData::Call { opcode: Opcode::Call, func_ref, .. } => {
-            View::Call { function: func_ref, arguments: rest }
+            Special::Call { function: func_ref, arguments: rest }
         }
         InstructionData::CallIndirect { opcode: Opcode::CallIndirect, .. } => {
-            View::CallIndirect { callee: Id::Value(dfg.inst_args(inst)[0]), arguments: rest }
+            Special::CallIndirect { callee: Id::Value(dfg.inst_args(inst)[0]), arguments: rest }
         }
-        InstructionData::Jump { destination, .. } => View::Jump {
+        InstructionData::Jump { destination, .. } => Special::Jump {
             target: destination.block(&dfg.value_lists),
             arguments: BlockArguments(dfg, destination),
         },
-        InstructionData::Brif { arg, blocks, .. } => View::Brif {
+        InstructionData::Brif { arg, blocks, .. } => Special::Brif {
             targets: blocks.map(|call| call.block(&dfg.value_lists)),
             condition: Id::Value(arg),
             taken: BlockArguments(dfg, blocks[0]),
             not_taken: BlockArguments(dfg, blocks[1]),
         },
-        InstructionData::MultiAry { opcode: Opcode::Return, .. } => View::Return { values: rest },
-        InstructionData::Trap { code, .. } => View::Trap { code },
+        InstructionData::MultiAry { opcode: Opcode::Return, .. } => {
+            Special::Return { values: rest }
+        }
+        InstructionData::Trap { code, .. } => Special::Trap { code },
         _ => return None,
     })
 }

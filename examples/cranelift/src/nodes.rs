@@ -4,9 +4,9 @@ use std::fmt;
 
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::{
-    Block, BlockCall, DataFlowGraph, FuncRef, Inst, TrapCode, Type, Value,
+    Block, BlockCall, DataFlowGraph, FuncRef, Inst, Opcode, TrapCode, Type, Value,
 };
-use match_runtime::{Edges, FieldKind, matchable_node, node_group};
+use match_runtime::{Edges, FieldKind, matchable_node, node_group, operations};
 
 /// A value, or an instruction without results. One with results goes by its first.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,136 +25,63 @@ impl fmt::Debug for Id {
     }
 }
 
-/// `ty` is the type that an instruction works on: an integer of up to 64 bits. Values of other types
-/// appear only in lists.
-#[matchable_node(id = Id)]
+/// Either kind of instruction. A `ty` is the type that it works on: an integer of up to 64 bits.
+/// Values of other types appear only in lists.
+#[matchable_node(id = Id, transparent)]
 pub enum View<'a> {
+    Plain(Plain),
+    Special(Special<'a>),
+}
+
+operations! {
+    from inst: (Opcode, Type, &[Value]) {
+        opcode: Opcode = inst.0,
+        inputs: Id = inst.2.iter().copied().map(Id::Value),
+        attributes: Type = [("ty", &inst.1)],
+    }
+    attributes { Type = (|&ty| Some(ty), |ty| ty) }
+    /// The instructions that are no more than an opcode, the type of the first operand, and operands.
+    pub enum Plain {
+        #[node(commutative)] Iadd(x, y) { ty: Type },
+        Isub(x, y) { ty: Type },
+        #[node(commutative)] Imul(x, y) { ty: Type },
+        /// It traps on zero.
+        #[node(writes)] Udiv(x, y) { ty: Type },
+        #[node(commutative, results = 2)] UaddOverflow(x, y) { ty: Type },
+        #[node(commutative)] Band(x, y) { ty: Type },
+        #[node(commutative)] Bor(x, y) { ty: Type },
+        #[node(commutative)] Bxor(x, y) { ty: Type },
+        Ishl(x, amount) { ty: Type },
+        Ushr(x, amount) { ty: Type },
+        Sshr(x, amount) { ty: Type },
+        Uextend(x) { from as "ty": Type },
+        Sextend(x) { from as "ty": Type },
+        Ireduce(x) { .. },
+        Select(condition, x, y) { .. },
+    }
+}
+
+/// The instructions whose fields take some working out.
+#[matchable_node(id = Id)]
+pub enum Special<'a> {
     /// `value` is sign-extended from its type.
     #[node(shareable)]
-    Iconst {
-        value: i64,
-    },
-    #[node(commutative)]
-    Iadd {
-        ty: Type,
-        x: Id,
-        y: Id,
-    },
-    Isub {
-        ty: Type,
-        x: Id,
-        y: Id,
-    },
-    #[node(commutative)]
-    Imul {
-        ty: Type,
-        x: Id,
-        y: Id,
-    },
-    /// It traps on zero.
-    #[node(writes)]
-    Udiv {
-        ty: Type,
-        x: Id,
-        y: Id,
-    },
-    #[node(commutative, results = 2)]
-    UaddOverflow {
-        ty: Type,
-        x: Id,
-        y: Id,
-    },
-    #[node(commutative)]
-    Band {
-        ty: Type,
-        x: Id,
-        y: Id,
-    },
-    #[node(commutative)]
-    Bor {
-        ty: Type,
-        x: Id,
-        y: Id,
-    },
-    #[node(commutative)]
-    Bxor {
-        ty: Type,
-        x: Id,
-        y: Id,
-    },
-    Ishl {
-        ty: Type,
-        x: Id,
-        amount: Id,
-    },
-    Ushr {
-        ty: Type,
-        x: Id,
-        amount: Id,
-    },
-    Sshr {
-        ty: Type,
-        x: Id,
-        amount: Id,
-    },
-    Uextend {
-        from: Type,
-        x: Id,
-    },
-    Sextend {
-        from: Type,
-        x: Id,
-    },
-    Ireduce {
-        x: Id,
-    },
+    Iconst { value: i64 },
     #[node(mirror = cond, mirror_with = swap_args)]
-    Icmp {
-        cond: IntCC,
-        ty: Type,
-        x: Id,
-        y: Id,
-    },
-    Select {
-        condition: Id,
-        x: Id,
-        y: Id,
-    },
+    Icmp { cond: IntCC, ty: Type, x: Id, y: Id },
     /// Also the extending loads, whose `bytes` are fewer than their type's.
     #[node(reads)]
-    Load {
-        ty: Type,
-        bytes: u32,
-        signed: bool,
-        offset: i64,
-        address: Id,
-    },
+    Load { ty: Type, bytes: u32, signed: bool, offset: i64, address: Id },
     #[node(writes, results = 0)]
-    Store {
-        bytes: u32,
-        offset: i64,
-        value: Id,
-        address: Id,
-    },
+    Store { bytes: u32, offset: i64, value: Id, address: Id },
     #[node(shareable)]
-    FuncAddr {
-        function: FuncRef,
-    },
+    FuncAddr { function: FuncRef },
     #[node(inputs(arguments), writes, results = many)]
-    Call {
-        function: FuncRef,
-        arguments: &'a [Value],
-    },
+    Call { function: FuncRef, arguments: &'a [Value] },
     #[node(inputs(callee, arguments), writes, results = many)]
-    CallIndirect {
-        callee: Id,
-        arguments: &'a [Value],
-    },
+    CallIndirect { callee: Id, arguments: &'a [Value] },
     #[node(inputs(arguments), terminator)]
-    Jump {
-        target: Block,
-        arguments: BlockArguments<'a>,
-    },
+    Jump { target: Block, arguments: BlockArguments<'a> },
     #[node(inputs(condition, taken, not_taken), terminator)]
     Brif {
         targets: [Block; 2],
@@ -163,18 +90,12 @@ pub enum View<'a> {
         not_taken: BlockArguments<'a>,
     },
     #[node(inputs(values), terminator)]
-    Return {
-        values: &'a [Value],
-    },
+    Return { values: &'a [Value] },
     #[node(terminator)]
-    Trap {
-        code: TrapCode,
-    },
+    Trap { code: TrapCode },
     /// Any other instruction. Its uses still count, and `Ir::effect` gives its effect.
     #[node(inputs(values), results = many)]
-    Other {
-        values: AllValues<'a>,
-    },
+    Other { values: AllValues<'a> },
 }
 
 fn swap_args(cond: &IntCC) -> Option<IntCC> {
