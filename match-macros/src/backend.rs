@@ -109,10 +109,7 @@ fn expand(block: &mut Block, options: &Options, paths: &Paths) -> TokenStream {
                 }
             }
 
-            // Behind an alias, since Clippy would object that `Backend` has a `rules` too.
-            type __Own<__T> = __T;
-
-            impl #generics __Own<#ty> #bounds {
+            impl #generics #ty #bounds {
                 /// This backend's rules, which are gathered and compiled on the first call.
                 ///
                 /// # Errors
@@ -226,7 +223,7 @@ fn inherit(
                 __site: &#private::Site<'_, '__g, #backend::Ir>,
                 _: [&'__g #ty; 0],
             ) -> #private::Result<#private::Verdict<'__g, #ty>, #private::Missing> {
-                #private::Ok(#open.guard(__backend, __site, [])?.inherited::<#ty>(|__backend| __backend))
+                #private::Ok(#open.guard(__backend, __site, [])?.inherited::<#ty>(|__backend| __backend, |__backend| __backend))
             }
 
             fn cost(&self, __backend: &#ty, __site: &#private::Site<'_, '_, #backend::Ir>) -> #private::Result<#private::u32, #private::Missing> {

@@ -61,13 +61,13 @@ pub trait Ir {
         T::view(&self.node(self.resolve(id))?, false)
     }
 
-    /// The tag of the node that `id` names, or [`Tag::NONE`]. Override it only for speed.
+    /// The tag of the node that `id` names, or [`Tag::NONE`]. The matcher does not call it.
     #[inline]
     fn tag(&self, id: Self::Id) -> Tag {
-        self.node(id).map_or(Tag::NONE, |node| Tag::of(&node))
+        self.node(id).map_or(Tag::NONE, |node| Tag::new(node.class(), node.has_mirror()))
     }
 
-    /// The resolved [`Node::edge`] of the node `id`, with its tag. Override it only for speed.
+    /// The resolved [`Node::edge`] of the node `id`, with its tag. The matcher does not call it.
     ///
     /// If there is no such node or edge, it gives [`Tag::NONE`] and any id that this method takes.
     #[inline]
@@ -77,13 +77,23 @@ pub trait Ir {
     }
 }
 
-/// One line of a schedule.
+/// A line of a schedule that is no node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mark {
+    /// With their number.
+    Parameters(usize),
     Block(usize),
     BeginRegion,
     /// With the range of its results in `Schedule::outputs`.
     EndRegion(u32, u32),
+}
+
+/// The part of a schedule that names no id.
+#[derive(Debug, Default)]
+pub(crate) struct Outline {
+    /// Each mark with the place that follows it.
+    pub marks: Vec<(usize, Mark)>,
+    pub has_regions: bool,
 }
 
 /// The program order of a graph, which [`Ir::schedule`] fills in.
@@ -93,10 +103,7 @@ pub(crate) enum Mark {
 pub struct Schedule<Id> {
     /// Parameters and nodes. An index into it is called a *place*.
     pub(crate) order: Vec<Id>,
-    /// The ranges of places that hold parameters, in order.
-    pub(crate) parameters: Vec<(usize, usize)>,
-    /// Each mark with the place that follows it.
-    pub(crate) marks: Vec<(usize, Mark)>,
+    pub(crate) outline: Outline,
     /// The results of each region, then those of the graph from `own_outputs` on.
     pub(crate) outputs: Vec<Id>,
     pub(crate) own_outputs: usize,
@@ -108,8 +115,9 @@ pub struct Schedule<Id> {
 
 impl<Id> Schedule<Id> {
     /// Starts a block. `number` is yours, and is handed to the backend's `begin_block`.
+    #[inline]
     pub fn block(&mut self, number: usize) {
-        self.marks.push((self.order.len(), Mark::Block(number)));
+        self.outline.marks.push((self.order.len(), Mark::Block(number)));
     }
 
     /// Appends values that no node computes. The backend supplies them.
@@ -117,7 +125,7 @@ impl<Id> Schedule<Id> {
         let start = self.order.len();
         self.order.extend(ids);
         if self.order.len() > start {
-            self.parameters.push((start, self.order.len()));
+            self.outline.marks.push((start, Mark::Parameters(self.order.len() - start)));
         }
     }
 
@@ -135,15 +143,18 @@ impl<Id> Schedule<Id> {
     /// Starts a nested region. A node's regions come right before it, and go with it if it is
     /// unused. No match crosses the border of a region.
     pub fn begin_region(&mut self) {
+        self.outline.has_regions = true;
         self.pending.1.push(self.pending.0.len());
-        self.marks.push((self.order.len(), Mark::BeginRegion));
+        self.outline.marks.push((self.order.len(), Mark::BeginRegion));
     }
 
     /// Ends the innermost region. The block that it interrupted goes on.
     pub fn end_region(&mut self) {
+        self.outline.has_regions = true;
         let (first, start) = (self.outputs.len(), self.pending.1.pop().unwrap_or_default());
         self.outputs.extend(self.pending.0.drain(start..));
-        self.marks
+        self.outline
+            .marks
             .push((self.order.len(), Mark::EndRegion(first as u32, self.outputs.len() as u32)));
     }
 
@@ -161,8 +172,7 @@ impl<Id> Schedule<Id> {
     pub(crate) fn new() -> Self {
         Self {
             order: Vec::new(),
-            parameters: Vec::new(),
-            marks: Vec::new(),
+            outline: Outline::default(),
             outputs: Vec::new(),
             own_outputs: 0,
             pending: (Vec::new(), Vec::new()),
@@ -174,11 +184,11 @@ impl<Id> Schedule<Id> {
     /// Replaces the contents with the schedule of `graph`, keeping the buffers.
     pub(crate) fn refill(&mut self, graph: &impl Ir<Id = Id>) {
         self.order.clear();
-        self.parameters.clear();
-        self.marks.clear();
+        self.outline.marks.clear();
         self.outputs.clear();
         self.orderings.clear();
         self.overwritten.clear();
+        self.outline.has_regions = false;
         graph.schedule(self);
         self.own_outputs = self.outputs.len();
         self.outputs.append(&mut self.pending.0);

@@ -89,20 +89,21 @@ extern crate self as match_runtime;
 mod backend;
 mod check;
 mod coverage;
+mod explain;
+mod facts;
 mod ir;
 mod lower;
 mod matcher;
 mod node;
 pub mod operations;
 mod pool;
-mod program;
-mod query;
 pub mod reflect;
 mod registry;
 mod rewrite;
 mod rule;
 mod rule_set;
 mod safety;
+mod select;
 pub mod tree;
 
 #[doc(hidden)]
@@ -112,8 +113,10 @@ pub mod __private;
 pub use backend::{Backend, Handle, Operand};
 pub use check::{Finding, FindingKind, Findings};
 pub use coverage::Coverage;
+pub use explain::{Explanation, Outcome, Trial};
+pub use facts::IrError;
 pub use ir::{Ir, Schedule};
-pub use lower::{Cover, Explanation, LowerError, Outcome, Strategy, Trial};
+pub use lower::{Cover, LowerError};
 pub use match_macros::{
     Edges, match_backend, match_rule, match_rules, matchable_node, node_group, operations,
 };
@@ -121,8 +124,8 @@ pub use matcher::Match;
 pub use node::{
     Access, Edges, Effect, Field, FieldKind, GraphId, Mirror, Node, NodeClass, NodeType, Tag,
 };
-pub use program::IrError;
 pub use registry::RuleSetError;
 pub use rewrite::{Patch, Replacement, Rewritable, RewriteError};
 pub use rule::Rule;
 pub use rule_set::RuleSet;
+pub use select::Strategy;

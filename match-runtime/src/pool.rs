@@ -6,8 +6,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub(crate) trait Buffers {
     fn new() -> Self;
 
-    /// Frees what an outlier has left.
-    fn trim(&mut self);
+    /// Whether an outlier has left them too large to keep.
+    fn is_oversized(&self) -> bool;
 }
 
 /// Holds one `T` for each call that has run at the same time as another.
@@ -54,8 +54,8 @@ impl<T: Buffers> DerefMut for Loan<T> {
 impl<T: Buffers> Drop for Loan<T> {
     fn drop(&mut self) {
         // A guard that panics may leave them half changed.
-        if let Some(mut buffers) = self.buffers.take().filter(|_| !std::thread::panicking()) {
-            buffers.trim();
+        let buffers = self.buffers.take().filter(|_| !std::thread::panicking());
+        if let Some(buffers) = buffers.filter(|buffers| !buffers.is_oversized()) {
             self.pool.idle().push(buffers);
         }
     }

@@ -1,13 +1,12 @@
-//! Gathers a backend's registered rules, orders them, and builds their automaton.
+//! Gathers a backend's registered rules, orders them, and indexes them.
 
 use std::any::{Any, type_name};
 use std::cmp::Reverse;
 use std::fmt;
 
-use crate::backend::{Backend, Call, Declared, Entry, Fault, IdOf, Kept, Registration, RuleBody};
-use crate::matcher::{Attempt, Automaton};
+use crate::backend::{Backend, Declared, Entry, Registration, RuleBody};
+use crate::matcher::Index;
 use crate::rule::{Goal, OperandType, Output, ParameterKind, Rule, Signature, source_keys};
-use crate::safety::Sights;
 
 /// The search keeps the types that it has visited in the bits of a `u128`.
 const MAX_OPERAND_TYPES: usize = 127;
@@ -55,14 +54,15 @@ impl fmt::Debug for RuleSetError {
     }
 }
 
-/// A backend's rules in order of preference, with their code and their automaton.
+/// A backend's rules in order of preference, with their code and their index.
 pub(crate) struct Compiled<Body: ?Sized + 'static> {
-    pub rules: Vec<Rule>,
+    pub rules: &'static [Rule],
     bodies: Vec<&'static Body>,
     /// The type of each goal after the first.
     operand_types: Vec<OperandType>,
-    pub automaton: Automaton,
-    pub sights: Sights,
+    pub index: Index,
+    /// The most edges from a pattern's root to a position.
+    pub depth: u8,
     /// Whether the rules are known to be rewrites.
     pub is_rewriting: bool,
 }
@@ -72,7 +72,6 @@ pub(crate) type CompiledFor<B> = Compiled<<B as Declared>::Body>;
 impl<Body: ?Sized> Compiled<Body> {
     pub fn new<B: Backend<Body = Body> + ?Sized>(
         entries: Vec<Entry<Body>>,
-        budget: Option<usize>,
     ) -> Result<Self, RuleSetError> {
         if entries.is_empty() {
             return Err(RuleSetError::Empty { backend: type_name::<B>() });
@@ -104,7 +103,7 @@ impl<Body: ?Sized> Compiled<Body> {
             rules.push(rule);
         }
         let mut rules = apply_overrides(rules)?;
-        rules.sort_by_key(|rule| (Reverse(rule.priority()), Reverse(rule.pattern.size), rule.rank));
+        rules.sort_by_key(|rule| Reverse(rule.preference(rule.pattern.size)));
         let is_rewriting = B::REWRITES || rules.iter().any(|rule| rule.signature.takes_patch);
         for (index, rule) in rules.iter_mut().enumerate() {
             rule.may_decline = is_rewriting && rule.signature.takes_root_id && rule.results > 0;
@@ -112,15 +111,10 @@ impl<Body: ?Sized> Compiled<Body> {
             check(rule)?;
         }
         let bodies = rules.iter().map(|rule| entries[rule.rank].body).collect();
-        let automaton = Automaton::new(&rules, operand_types.len() + 1, budget);
-        Ok(Self {
-            sights: Sights::new(&rules),
-            rules,
-            bodies,
-            operand_types,
-            automaton,
-            is_rewriting,
-        })
+        let depth = rules.iter().map(|rule| rule.pattern.depth()).max().unwrap_or(0) as u8;
+        let rules = &*rules.leak();
+        let index = Index::new(rules, operand_types.len() + 1);
+        Ok(Self { rules, bodies, operand_types, index, depth, is_rewriting })
     }
 
     #[inline]
@@ -129,32 +123,6 @@ impl<Body: ?Sized> Compiled<Body> {
         rule: &Rule,
     ) -> &'a dyn RuleBody<B> {
         B::open(self.bodies[rule.index])
-    }
-
-    #[inline]
-    pub fn attempt<'a, B: Backend<Body = Body> + ?Sized + 'a>(
-        &'a self,
-        rule: &'a Rule,
-        graph: &'a B::Ir,
-    ) -> Attempt<'a, B::Ir, impl Fn(usize, IdOf<B>, bool) -> bool> {
-        let fields = move |position, node, swapped| {
-            self.body::<B>(rule).fields(graph, position, node, swapped)
-        };
-        Attempt { graph, pattern: &rule.pattern, fields, is_same: &|first, second| first == second }
-    }
-
-    /// Calls the method of the call's rule, through the bindings that its guard kept if there are any.
-    #[inline]
-    pub fn call<'g, B: Backend<Body = Body> + ?Sized>(
-        &self,
-        backend: &mut B,
-        call: &mut Call<'_, 'g, B::Ir, B::Value>,
-        kept: Option<Kept<'g, B>>,
-    ) -> Result<(), Fault<B::Error>> {
-        match kept {
-            Some(emit) => emit(backend, call),
-            None => self.body::<B>(call.site.rule).emit(backend, call),
-        }
     }
 
     /// `None` for [`Goal::VALUE`].

@@ -2,25 +2,26 @@
 
 use std::any::{Any, TypeId};
 use std::fmt;
+use std::ops::ControlFlow;
 use std::sync::{PoisonError, RwLock};
 
-use crate::backend::{Backend, Declared, Entry, IdOf};
+use crate::backend::{Backend, Bindings, Declared, Entry, IdOf};
 use crate::check::Findings;
 use crate::coverage::Coverage;
-use crate::ir::Ir;
-use crate::lower::{Cover, Explanation, Inspector, Lowered, Selector, Strategy, Workspace};
-use crate::matcher::Match;
+use crate::explain::Explanation;
+use crate::facts::IrError;
+use crate::lower::{Cover, Lowered, Selector, Workspace};
+use crate::matcher::{Match, Query};
 use crate::pool::Pool;
-use crate::program::IrError;
-use crate::query::Query;
 use crate::registry::{Compiled, RuleSetError, registered};
-use crate::rewrite::{DEFAULT_LIMIT, Rewritable, RewriteError, Rewriter, Tracker};
+use crate::rewrite::{DEFAULT_LIMIT, Rewritable, RewriteError, Rewriter, Workbench};
 use crate::rule::Rule;
+use crate::select::Strategy;
 
 struct Shared<Body: ?Sized + 'static, Id> {
     compiled: Compiled<Body>,
     workspaces: Pool<Workspace<Id>>,
-    trackers: Pool<Tracker<Id>>,
+    workbenches: Pool<Workbench<Id>>,
 }
 
 type SharedFor<B> = Shared<<B as Declared>::Body, IdOf<B>>;
@@ -57,7 +58,7 @@ impl<B: Backend + ?Sized> RuleSet<B> {
         if let Some(found) = find(&built) {
             return Ok(found);
         }
-        let rules = build::<B>(registered::<B>()?, None)?;
+        let rules = build::<B>(registered::<B>()?)?;
         built.push((key, rules.shared));
         Ok(rules)
     }
@@ -110,7 +111,6 @@ impl<B: Backend + ?Sized> RuleSet<B> {
     ///
     /// This matches alone: it looks at no use count, effect or operand, and leaves out conversions
     /// and the rules that build operands.
-    #[inline]
     pub fn best_match<'g>(
         &self,
         graph: &'g B::Ir,
@@ -120,7 +120,7 @@ impl<B: Backend + ?Sized> RuleSet<B> {
     where
         B: 'g,
     {
-        Query { rules: &self.shared.compiled, graph, backend }.best(graph.resolve(node))
+        Query { rules: &self.shared.compiled, graph, backend }.each_match(node, ControlFlow::Break)
     }
 
     /// Every variant of every rule that [`RuleSet::best_match`] would accept, the best first.
@@ -133,7 +133,13 @@ impl<B: Backend + ?Sized> RuleSet<B> {
     where
         B: 'g,
     {
-        Query { rules: &self.shared.compiled, graph, backend }.all(graph.resolve(node))
+        let (query, mut matches) =
+            (Query { rules: &self.shared.compiled, graph, backend }, Vec::new());
+        query.each_match::<()>(node, |found| {
+            matches.push(found);
+            ControlFlow::Continue(())
+        });
+        matches
     }
 
     /// Replaces nodes until no rule fires, and removes dead pure nodes. Returns what fired.
@@ -153,8 +159,8 @@ impl<B: Backend + ?Sized> RuleSet<B> {
     where
         B: Backend<Ir: Rewritable, Value = IdOf<B>>,
     {
-        let tracker = &mut self.shared.trackers.lend();
-        Rewriter::new(&self.shared.compiled, tracker, graph, backend, self.rewrite_limit).run()
+        let buffers = &mut self.shared.workbenches.lend();
+        Rewriter::new(&self.shared.compiled, buffers, graph, backend, self.rewrite_limit).run()
     }
 
     /// The same rules, with another limit on the rewrites that may follow from one node.
@@ -183,29 +189,38 @@ impl<B: Backend + ?Sized> RuleSet<B> {
 
     /// An empty count of how often each rule fires.
     pub fn coverage(&self) -> Coverage {
-        Coverage::new(&self.shared.compiled.rules)
+        Coverage::new(self.shared.compiled.rules)
     }
 
     fn of(shared: &'static SharedFor<B>) -> Self {
         Self { shared, strategy: Strategy::default(), rewrite_limit: DEFAULT_LIMIT }
     }
 
-    fn selector<'a, 'g>(&self, graph: &'g B::Ir, backend: &'a B) -> Selector<'a, 'g, B> {
-        let inspector = Inspector { rules: &self.shared.compiled, graph, backend };
-        Selector { inspector, pool: &self.shared.workspaces, strategy: self.strategy }
+    fn selector<'a, 'g>(&self, graph: &'g B::Ir, backend: &'a B) -> Selector<'a, 'g, B>
+    where
+        B: 'g,
+    {
+        let (rules, workspace) = (&self.shared.compiled, self.shared.workspaces.lend());
+        Selector {
+            rules,
+            graph,
+            backend,
+            strategy: self.strategy,
+            workspace,
+            bindings: Bindings::new(),
+        }
     }
 }
 
-/// Compiles `entries` afresh and for good, with an automaton of at most `budget` words.
+/// Compiles `entries` afresh and for good.
 #[doc(hidden)]
 pub fn build<B: Backend + ?Sized>(
     entries: Vec<Entry<B::Body>>,
-    budget: Option<usize>,
 ) -> Result<RuleSet<B>, RuleSetError> {
     let shared = Shared {
-        compiled: Compiled::new::<B>(entries, budget)?,
+        compiled: Compiled::new::<B>(entries)?,
         workspaces: Pool::new(),
-        trackers: Pool::new(),
+        workbenches: Pool::new(),
     };
     Ok(RuleSet::of(Box::leak(Box::new(shared))))
 }

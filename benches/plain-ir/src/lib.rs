@@ -14,6 +14,6 @@ pub trait Selector {
 
 /// The rule set of `B`, built anew and with no buffers yet. It is never freed.
 pub fn fresh_rules<B: Backend>() -> RuleSet<B> {
-    let built = internal::registered::<B>().and_then(|entries| internal::build(entries, None));
+    let built = internal::registered::<B>().and_then(internal::build);
     built.expect("the benchmark's rules are sound")
 }

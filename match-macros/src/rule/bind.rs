@@ -148,7 +148,7 @@ fn referent(ty: &Type) -> syn::Result<Option<&Type>> {
         .then_some(&*reference.elem))
 }
 
-fn container(ty: &Type) -> (Container, &Type) {
+pub fn container(ty: &Type) -> (Container, &Type) {
     let outermost = |name: &str| matches!(bare(ty), Type::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == name));
     match (bare(ty), element(ty)) {
         (Type::Reference(_), Some(Type::Slice(slice))) => (Container::Slice, &slice.elem),

@@ -108,7 +108,8 @@ pub fn match_rules(options: TokenStream, item: TokenStream) -> TokenStream {
     let jumps = jumps.unwrap_or_default();
     let registration = Registration { functions, target, options, lints, jumps, may_be_deprecated };
     let registration = register(&registration, &paths, &mut errors);
-    quote!(#errors #block #registration)
+    let private = &paths.private;
+    quote!(#errors #block #registration use #private::RulesWithoutAttribute as _;)
 }
 
 /// Those of the methods that carry rules.

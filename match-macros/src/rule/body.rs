@@ -5,6 +5,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprGroup, ExprLet, ExprParen, Ident, Type};
 
+use super::bind::container;
 use super::declaration::{as_node_type, constant_cost};
 use super::fields;
 use super::model::{Container, Parameter, Rule, Subject, Takes};
@@ -97,6 +98,13 @@ impl Body<'_> {
         quote!(<#ty as #private::#name<#backend, _>>)
     }
 
+    /// The convention for a parameter that takes inputs as `ty`.
+    fn param(&self, outer: Container, ty: &Type) -> TokenStream {
+        let is_list = matches!(outer, Container::Vec | Container::Slice);
+        let keeps_holes = is_list && container(ty).0 == Container::Option;
+        self.convention(ty, if keeps_holes { "Element" } else { "Param" })
+    }
+
     /// The indices of the parameters that take inputs, in pattern order.
     fn inputs(&self) -> Vec<usize> {
         let inputs =
@@ -114,11 +122,12 @@ impl Body<'_> {
     fn signature(&self) -> TokenStream {
         let (rule, private) = (self.rule, &self.paths.private);
         let parameters = self.inputs().into_iter().filter_map(|index| {
-            let Takes::Input { position, field, ty, .. } = &rule.parameters[index].takes else {
+            let Takes::Input { position, field, container, ty } = &rule.parameters[index].takes
+            else {
                 return None;
             };
             let (position, field, param) =
-                (*position as u8, option(field.as_ref(), self.paths), self.convention(ty, "Param"));
+                (*position as u8, option(field.as_ref(), self.paths), self.param(*container, ty));
             Some(quote!((#position, #field, #param::kind)))
         });
         let output = match rule.function.output.as_ref().map(|ty| self.convention(ty, "Return")) {
@@ -201,7 +210,7 @@ impl Body<'_> {
                 quote!(<#ty as #private::FromId<<<#backend as #public::Backend>::Ir as #public::Ir>::Id>>::from_id(#id))
             }
             Takes::Input { position, field, container, ty } => {
-                let param = self.convention(ty, "Param");
+                let param = self.param(*container, ty);
                 match container {
                     Container::One if field.is_none() => quote!(#param::at(__call, #position)?),
                     Container::One => quote!(#param::one(__call, #ordinal)?),
@@ -227,15 +236,22 @@ impl Body<'_> {
 
     /// Nested `if`s, since edition 2021 has no `let` chains.
     fn guard(&self) -> Option<TokenStream> {
-        let (private, backend) = (&self.paths.private, backend_local());
+        let (private, backend, checked) = (&self.paths.private, backend_local(), self.backend);
         let scope = scope(self, self.rule.options.when.as_ref()?);
         let call = self.keeps_bindings().then(|| self.call()).flatten();
-        let verdict =
-            call.map_or(quote!(Pass), |call| quote!(keep(move |#backend, __call| { #call })));
+        let bindings = self.rule.parameters.iter().filter_map(|parameter| match &parameter.takes {
+            Takes::Binding(name) => Some(name),
+            _ => None,
+        });
+        let bindings = quote!((#(#bindings,)*));
+        let (verdict, failed) = match call {
+            Some(_) => (quote!(#private::Some(#bindings)), quote!(#private::None)),
+            None => (quote!(#private::Verdict::Pass), quote!(#private::Verdict::Fail)),
+        };
         // A binding that borrows the backend is reported here, so this stands at the guard.
         let span = Span::call_site().located_at(self.rule.options.when.span());
         let passed = respan(quote!(#private::Ok), span);
-        let passed = quote_spanned!(span=> return #passed(#private::Verdict::#verdict););
+        let passed = quote_spanned!(span=> return #passed(#verdict););
         let tests = self.rule.conditions.iter().rev().fold(passed, |inner, condition| {
             let Expr::Let(ExprLet { pat, expr, .. }) = condition else {
                 let condition = self.operand(condition);
@@ -248,7 +264,16 @@ impl Body<'_> {
             // Unlike `if let`, a `match` may have a pattern that cannot fail.
             quote!(match #value { #pattern => { #(let _ = &#untaken;)* #inner } _ => {} })
         });
-        Some(quote!(#scope #tests #private::Ok(#private::Verdict::Fail)))
+        let guard = quote!(#scope #tests #private::Ok(#failed));
+        let Some(call) = call else { return Some(guard) };
+        Some(quote! {
+            #private::Verdict::<#checked>::bind(
+                #backend,
+                __site,
+                |#backend, __site| { #guard },
+                |#bindings, #backend, __call| { #call },
+            )
+        })
     }
 
     /// The user's expression, fit to stand before a block. No lint objects to its parentheses.

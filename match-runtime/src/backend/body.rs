@@ -9,7 +9,7 @@ use std::fmt;
 
 use super::call::Call;
 use super::site::{Missing, Site};
-use super::{Backend, IdOf};
+use super::{Backend, IdOf, Verdict};
 use crate::rule::{Declaration, Signature};
 
 /// What `#[match_backend]` generates, for the type `B` itself.
@@ -130,53 +130,6 @@ pub trait RuleBody<B: Backend + ?Sized>: Sync {
 /// Each field's name, with its value if that can be shown.
 #[doc(hidden)]
 pub type FieldValues = Vec<(&'static str, Option<String>)>;
-
-/// Stands in for [`RuleBody::emit`], with the bindings of a guard inside.
-#[doc(hidden)]
-pub type Kept<'g, B> = Box<
-    dyn FnOnce(
-            &mut B,
-            &mut Call<'_, 'g, <B as Backend>::Ir, <B as Backend>::Value>,
-        ) -> Result<(), Fault<<B as Backend>::Error>>
-        + 'g,
->;
-
-#[doc(hidden)]
-pub enum Verdict<'g, B: Backend + ?Sized> {
-    Fail,
-    Pass,
-    Keep(Kept<'g, B>),
-}
-
-impl<'g, B: Backend + ?Sized> Verdict<'g, B> {
-    pub fn keep(
-        emit: impl FnOnce(&mut B, &mut Call<'_, 'g, B::Ir, B::Value>) -> Result<(), Fault<B::Error>>
-        + 'g,
-    ) -> Self {
-        Self::Keep(Box::new(emit))
-    }
-
-    /// The verdict of a rule that `Child` inherits.
-    pub fn inherited<Child>(self, upcast: fn(&mut Child) -> &mut B) -> Verdict<'g, Child>
-    where
-        Child: Backend<Ir = B::Ir, Value = B::Value> + ?Sized + 'g,
-        B: Backend<Error: Into<Child::Error>> + 'g,
-    {
-        match self {
-            Self::Fail => Verdict::Fail,
-            Self::Pass => Verdict::Pass,
-            Self::Keep(emit) => {
-                Verdict::keep(move |child, call| emit(upcast(child), call).map_err(Fault::widen))
-            }
-        }
-    }
-}
-
-impl<B: Backend + ?Sized> fmt::Debug for Verdict<'_, B> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if matches!(self, Self::Fail) { "Fail" } else { "Pass" })
-    }
-}
 
 /// Why a call failed.
 #[doc(hidden)]

@@ -3,43 +3,11 @@
 use std::any::{Any, TypeId};
 use std::fmt;
 
-use rustc_hash::FxHashMap;
-
 use super::site::{Missing, Site};
+use crate::facts::{Analysis, Def};
 use crate::ir::Ir;
-use crate::program::{Def, Link, Place, Program};
 use crate::rule::Source;
-
-/// The value of each result that has been emitted.
-pub(crate) struct Values<Id, V> {
-    /// By place.
-    pub first: Vec<Option<V>>,
-    pub further: FxHashMap<(Place, u32), V>,
-    /// In a rewrite, where an id is its own value.
-    pub of_id: Option<fn(Id) -> V>,
-}
-
-impl<Id: Copy + Eq, V: Clone> Values<Id, V> {
-    pub fn new(places: usize) -> Self {
-        Self { first: vec![None; places], further: FxHashMap::default(), of_id: None }
-    }
-
-    #[inline]
-    pub fn get(&self, program: &Program<Id>, def: Def) -> Option<V> {
-        match self.first.get(def as usize) {
-            Some(value) => value.clone(),
-            None => self.get_other(program, def),
-        }
-    }
-
-    #[inline(never)]
-    fn get_other(&self, program: &Program<Id>, def: Def) -> Option<V> {
-        match self.of_id {
-            Some(of_id) => Some(of_id(program.id(def))),
-            None => self.further.get(&program.source(def)).cloned(),
-        }
-    }
-}
+use crate::select::Choice;
 
 /// Operands that are built and not yet consumed: a stack for each type.
 #[derive(Default)]
@@ -64,46 +32,66 @@ impl Operands {
 #[doc(hidden)]
 pub struct Call<'a, 'g, I: Ir, V> {
     pub site: Site<'a, 'g, I>,
-    pub(crate) program: &'a Program<I::Id>,
-    pub(crate) values: Values<I::Id, V>,
+    pub(crate) facts: &'a Analysis<I::Id>,
+    /// The value of each result that has been emitted. A rewrite has none.
+    pub(crate) values: Vec<Option<V>>,
+    /// In a rewrite, where an id is its own value.
+    pub(crate) value_of_id: Option<fn(I::Id) -> V>,
     pub(crate) operands: Operands,
-    /// The first result that the method returned, and the others.
-    pub(crate) results: (Option<V>, Vec<V>),
+    /// What the method returned and `values` has no place for: all but the first result.
+    pub(crate) results: Vec<V>,
     /// Where a rewrite stages its nodes.
     pub(crate) patch: Option<&'a mut dyn Any>,
 }
 
 impl<'a, 'g, I: Ir, V> Call<'a, 'g, I, V> {
     #[inline]
-    pub(crate) fn new(
-        site: Site<'a, 'g, I>,
-        program: &'a Program<I::Id>,
-        values: Values<I::Id, V>,
-    ) -> Self {
-        let (operands, results) = (Operands::default(), (None, Vec::new()));
-        Self { site, program, values, operands, results, patch: None }
+    pub(crate) fn new(graph: &'g I, facts: &'a Analysis<I::Id>, choice: Choice<'a>) -> Self {
+        let site = Site::new(graph, &facts.schedule.order, choice);
+        let (values, results, operands) = (Vec::new(), Vec::new(), Operands::default());
+        Self { site, facts, values, value_of_id: None, operands, results, patch: None }
+    }
+
+    #[inline]
+    pub(crate) fn value(&self, def: Def) -> Option<V>
+    where
+        V: Clone,
+    {
+        match self.values.get(def as usize) {
+            Some(value) => value.clone(),
+            None => self.value_in_rewrite(def),
+        }
+    }
+
+    #[inline(never)]
+    fn value_in_rewrite(&self, def: Def) -> Option<V> {
+        self.value_of_id.map(|value_of| value_of(self.facts.id(def)))
     }
 
     #[inline]
     pub(crate) fn give(&mut self, results: impl IntoIterator<Item = V>) {
         let mut results = results.into_iter();
-        self.results.0 = results.next();
-        results.for_each(|result| self.results.1.push(result));
+        let root = self.site.slots.first().and_then(|&root| self.values.get_mut(root as usize));
+        if let Some(value) = root {
+            *value = results.next();
+        }
+        results.for_each(|result| self.keep(result));
     }
 
-    /// The edges that a parameter takes, if it takes a list or a field.
+    #[inline(never)]
+    fn keep(&mut self, result: V) {
+        self.results.push(result);
+    }
+
+    /// The edges that a parameter takes, with any holes, if it takes a list or a field.
     #[inline]
-    pub(super) fn links(&self, parameter: usize) -> &'a [Link] {
-        let Source::Edges { position, slots, start } = &self.site.rule.sources[parameter] else {
-            return &[];
-        };
-        let def = self.site.def(*position);
-        let class = || self.program.at(self.program.place(def)).class as usize;
-        let slot = match &slots[..] {
-            [only] => Some(only),
-            _ => slots.iter().find(|(owner, _)| owner.number() == class()),
-        };
-        slot.map_or(&[], |&(_, slot)| self.program.field(def, slot, *start))
+    pub(super) fn edges(&self, parameter: usize) -> &'a [Def] {
+        let source = &self.site.rule.sources[parameter];
+        let Source::Edges { position, start, .. } = *source else { return &[] };
+        let node = self.facts.place(self.site.slots[position]);
+        let slot = source.fields(self.facts.at(node).class).next();
+        let edges = slot.and_then(|slot| self.facts.field(node, slot).get(start as usize..));
+        edges.unwrap_or_default()
     }
 }
 

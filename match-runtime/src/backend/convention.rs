@@ -8,7 +8,7 @@ use super::body::Fault;
 use super::call::Call;
 use super::site::Missing;
 use super::{Backend, Handle, IdOf, Operand};
-use crate::program::Def;
+use crate::facts::{Def, HOLE};
 use crate::rule::{OperandType, Output, ParameterKind};
 
 type CallOf<'a, 'g, B> = Call<'a, 'g, <B as Backend>::Ir, <B as Backend>::Value>;
@@ -19,6 +19,8 @@ pub struct AsValue;
 pub struct AsOperand;
 #[derive(Debug)]
 pub struct AsOther;
+#[derive(Debug)]
+pub struct AsHole<Marker>(PhantomData<Marker>);
 #[derive(Debug)]
 pub struct AsResult<Marker>(PhantomData<Marker>);
 
@@ -38,7 +40,7 @@ pub trait Param<B: Backend + ?Sized, Marker>: Sized {
     /// Operands wait on a stack, so parameters are taken from the last to the first.
     #[inline]
     fn at(call: &mut CallOf<'_, '_, B>, position: usize) -> Result<Self, Missing> {
-        Self::of(call, call.site.def(position))
+        Self::of(call, call.site.slots[position])
     }
 
     fn one(call: &mut CallOf<'_, '_, B>, parameter: usize) -> Result<Self, Missing> {
@@ -46,17 +48,15 @@ pub trait Param<B: Backend + ?Sized, Marker>: Sized {
     }
 
     fn optional(call: &mut CallOf<'_, '_, B>, parameter: usize) -> Result<Option<Self>, Missing> {
-        call.links(parameter).first().map(|link| Self::of(call, link.def)).transpose()
+        let mut defs = call.edges(parameter).iter().filter(|&&def| def != HOLE);
+        defs.next().map(|&def| Self::of(call, def)).transpose()
     }
 
     fn all(call: &mut CallOf<'_, '_, B>, parameter: usize) -> Result<Vec<Self>, Missing> {
-        let links = call.links(parameter);
-        if links.is_empty() {
-            return Ok(Vec::new());
-        }
-        let mut all = Vec::with_capacity(links.len());
-        for link in links {
-            all.push(Self::of(call, link.def)?);
+        let edges = call.edges(parameter);
+        let mut all = Vec::with_capacity(edges.len());
+        for &def in edges.iter().filter(|&&def| def != HOLE) {
+            all.push(Self::of(call, def)?);
         }
         Ok(all)
     }
@@ -70,7 +70,7 @@ impl<B: Backend + ?Sized> Param<B, AsValue> for B::Value {
 
     #[inline]
     fn of(call: &mut CallOf<'_, '_, B>, def: Def) -> Result<Self, Missing> {
-        call.values.get(call.program, def).ok_or(Missing)
+        call.value(def).ok_or(Missing)
     }
 }
 
@@ -91,7 +91,8 @@ impl<B: Backend + ?Sized, T: Operand<B::Sized>> Param<B, AsOperand> for T {
     }
 
     fn all(call: &mut CallOf<'_, '_, B>, parameter: usize) -> Result<Vec<Self>, Missing> {
-        let (count, stack) = (call.links(parameter).len(), call.operands.stack()?);
+        let count = call.edges(parameter).iter().filter(|&&def| def != HOLE).count();
+        let stack = call.operands.stack()?;
         Ok(stack.split_off(stack.len().checked_sub(count).ok_or(Missing)?))
     }
 }
@@ -104,7 +105,44 @@ impl<B: Backend + ?Sized> Param<B, AsOther> for Handle<IdOf<B>> {
 
     #[inline]
     fn of(call: &mut CallOf<'_, '_, B>, def: Def) -> Result<Self, Missing> {
-        Ok(call.program.id(def).into())
+        Ok(call.facts.id(def).into())
+    }
+}
+
+/// The element of a list that is taken as `Vec<Option<T>>`. That may be the backend's own type, or
+/// else `None` is a hole.
+#[doc(hidden)]
+#[diagnostic::on_unimplemented(
+    message = "a rule of `{B}` cannot take the elements of a list as `{Self}`",
+    label = "not an `Option` of the backend's value type, an operand type or a `Handle`"
+)]
+pub trait Element<B: Backend + ?Sized, Marker>: Sized {
+    fn kind() -> ParameterKind;
+
+    fn all(call: &mut CallOf<'_, '_, B>, parameter: usize) -> Result<Vec<Self>, Missing>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<B: Backend + ?Sized, M, T: Param<B, M>> Element<B, (M,)> for T {
+    fn kind() -> ParameterKind {
+        T::kind()
+    }
+
+    fn all(call: &mut CallOf<'_, '_, B>, parameter: usize) -> Result<Vec<Self>, Missing> {
+        T::all(call, parameter)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<B: Backend + ?Sized, M, T: Param<B, M>> Element<B, AsHole<M>> for Option<T> {
+    fn kind() -> ParameterKind {
+        T::kind()
+    }
+
+    fn all(call: &mut CallOf<'_, '_, B>, parameter: usize) -> Result<Vec<Self>, Missing> {
+        let mut values = T::all(call, parameter)?.into_iter();
+        let element = |&def: &Def| if def == HOLE { None } else { values.next() };
+        Ok(call.edges(parameter).iter().map(element).collect())
     }
 }
 

@@ -1,24 +1,24 @@
 //! What a user declares for a set of rules, and how the runtime calls those rules.
 
+mod bindings;
 mod body;
 mod call;
 mod convention;
+mod inspector;
 mod rest;
 mod site;
 
 use std::ops::Deref;
 
-pub use body::{
-    Attribute, Declared, Entry, Fault, FieldValues, Kept, Registration, RuleBody, Verdict,
-};
+pub(crate) use bindings::Bindings;
+pub use bindings::Verdict;
+pub use body::{Attribute, Declared, Entry, Fault, FieldValues, Registration, RuleBody};
 pub use call::Call;
-pub(crate) use call::Values;
-pub use convention::{FromId, Param, Return};
+pub use convention::{Element, FromId, Param, Return};
+pub(crate) use inspector::{Inspect, Inspector};
 pub use site::{Missing, Site};
 
 use crate::ir::Ir;
-use crate::registry::RuleSetError;
-use crate::rule_set::RuleSet;
 
 /// The id type of a backend's graph.
 pub(crate) type IdOf<B> = <<B as Backend>::Ir as Ir>::Id;
@@ -42,12 +42,6 @@ pub trait Backend: Declared {
     #[doc(hidden)]
     #[allow(non_camel_case_types)]
     type put_the_attribute_match_backend_on_this_impl: Attribute<Self> + ?Sized;
-
-    /// Stands in for the inherent `rules`, so that a missing attribute is reported only once.
-    #[doc(hidden)]
-    fn rules() -> Result<RuleSet<Self>, RuleSetError> {
-        RuleSet::new()
-    }
 
     /// The value of a block parameter. It is asked for once, after [`Backend::begin_block`].
     fn parameter(&mut self, _graph: &Self::Ir, _id: IdOf<Self>) -> Option<Self::Value> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::Handle;
 use super::site::Missing;
 use crate::ir::Ir;
-use crate::node::Node;
+use crate::node::{Node, holes};
 
 /// An iterator over the handles of a list. It keeps the node's id, since a node need not be `Clone`.
 #[doc(hidden)]
@@ -18,7 +18,7 @@ pub struct Rest<'g, I: Ir + 'g> {
 }
 
 impl<'g, I: Ir> Rest<'g, I> {
-    /// The elements of the list `slot` of `node`, from `start` on.
+    /// The elements of the list `slot` of `node`, from `start` on, less its holes.
     pub(crate) fn new(
         graph: &'g I,
         node: I::Id,
@@ -27,7 +27,9 @@ impl<'g, I: Ir> Rest<'g, I> {
     ) -> Result<Self, Missing> {
         let mut end = 0;
         let mut count = |other, _| end += usize::from(other == slot);
-        graph.node(node).ok_or(Missing)?.for_each_edge(&mut count);
+        let list = graph.node(node).ok_or(Missing)?;
+        list.for_each_edge(&mut count);
+        let start = start - holes(&list, slot).partition_point(|&hole| (hole as usize) < start);
         Ok(Self { graph, node, slot, indices: start..end })
     }
 

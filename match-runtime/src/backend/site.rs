@@ -3,68 +3,53 @@
 use std::fmt;
 
 use super::rest::Rest;
+use crate::facts::Def;
 use crate::ir::Ir;
-use crate::program::{Def, Further, Program, id_of};
-use crate::rule::{MAX_POSITIONS, Rule};
+use crate::matcher::{SLOTS, Slots};
+use crate::rule::Rule;
+use crate::select::Choice;
 
 /// The graph did not give a node or a value that the match promised.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 pub struct Missing;
 
-/// The table that maps each position, and one more for a consumer, to itself.
-pub(crate) static IN_ORDER: [u32; MAX_POSITIONS + 1] = {
-    let (mut table, mut index) = ([0; MAX_POSITIONS + 1], 0);
+/// The table that maps each slot to itself.
+static IN_ORDER: Slots<Def> = {
+    let (mut table, mut index) = ([0; SLOTS], 0);
     while index < table.len() {
-        table[index] = index as u32;
+        table[index] = index as Def;
         index += 1;
     }
     table
 };
 
 /// One variant of a rule, matched at one node.
-///
-/// A position's value is `window[names[position]]`, so that matches of one shape share `names`.
 #[doc(hidden)]
 pub struct Site<'a, 'g, I: Ir> {
     pub graph: &'g I,
-    pub(crate) rule: &'a Rule,
+    pub rule: &'a Rule,
     pub(crate) swaps: u64,
-    /// After those of the positions comes that of the consumer.
-    pub(crate) names: &'a [u32],
-    pub(crate) window: &'a [Def],
+    /// The value at each position, and then the consumer, as indices into `ids`.
+    pub(crate) slots: &'a [Def],
     ids: &'a [I::Id],
-    further: &'a [Further<I::Id>],
 }
 
 impl<'a, 'g, I: Ir> Site<'a, 'g, I> {
-    /// A match whose positions hold `defs`.
     #[inline]
-    pub(crate) fn new(
-        graph: &'g I,
-        program: &'a Program<I::Id>,
-        rule: &'a Rule,
-        swaps: u64,
-        defs: &'a [Def],
-    ) -> Self {
-        let (ids, further) = (&program.schedule.order, &program.further);
-        Self { graph, rule, swaps, names: &IN_ORDER, window: defs, ids, further }
+    pub(crate) fn new(graph: &'g I, ids: &'a [I::Id], choice: Choice<'a>) -> Self {
+        Self { graph, rule: choice.rule, swaps: choice.swaps, slots: choice.slots, ids }
     }
 
     /// A match in a graph that was not analysed. It has no consumer.
     #[inline]
     pub(crate) fn of_ids(graph: &'g I, rule: &'a Rule, swaps: u64, ids: &'a [I::Id]) -> Self {
-        Self { graph, rule, swaps, names: &IN_ORDER, window: &IN_ORDER, ids, further: &[] }
-    }
-
-    #[inline]
-    pub(crate) fn def(&self, position: usize) -> Def {
-        self.window[self.names[position] as usize]
+        Self { graph, rule, swaps, slots: &IN_ORDER, ids }
     }
 
     #[inline]
     pub fn id(&self, position: usize) -> I::Id {
-        id_of(self.ids, self.further, self.def(position))
+        self.ids[self.slots[position] as usize]
     }
 
     #[inline(always)]

@@ -10,13 +10,13 @@ use std::collections::VecDeque;
 use super::finding::{Detail, Finding};
 use super::fold_safety::effects_can_all_sink;
 use super::grammar::{Grammar, Production};
-use super::ranking::{always_beats, merit, wins_a_tie};
+use super::ranking::{always_beats, wins_a_tie};
 use super::symbolic_graph::{ROOT, Split, SymbolicGraph};
 use super::symbolic_match::{Answer, Fuel};
 use super::symbolic_selection::{SymbolicDemand, SymbolicMatch, SymbolicSelector};
-use crate::lower::Strategy;
 use crate::node::{Effect, NodeClass};
 use crate::rule::{Goal, Rule};
+use crate::select::Strategy;
 
 /// How many graphs are tried for one pair of rules.
 const MAX_GRAPHS: usize = 200;
@@ -104,7 +104,7 @@ impl Pair<'_> {
         let asked = std::mem::take(&mut selector.asked);
         let tied = first
             .zip(second)
-            .filter(|(first, second)| merit(winner, first.size) == merit(loser, second.size));
+            .filter(|(first, second)| winner.merit(first.size) == loser.merit(second.size));
         let (Some((first, second)), Some(results)) = (tied, self.results(graph)) else {
             leads.operands = asked;
             return Ok(false);
@@ -117,7 +117,7 @@ impl Pair<'_> {
         });
         for other in others {
             match selector.try_rule(other, demand)? {
-                Some(better) if merit(better.rule, better.size) > merit(winner, first.size) => {
+                Some(better) if better.rule.merit(better.size) > winner.merit(first.size) => {
                     let needed = first.fold.uncopyable().chain(second.fold.uncopyable());
                     let needed = Vec::from_iter(needed);
                     leads.to_share.extend(better.fold.uncopyable());
@@ -137,7 +137,7 @@ impl Pair<'_> {
         let size = if self.grammar.may_grow(other) { u32::MAX } else { other.pattern.size };
         let swaps = |class| other.pattern.steps.iter().any(|s| s.swap != 0 && s.accepts(class));
         let mut cases = graph.nodes().map(|node| &graph.vertices[node].cases[0]);
-        merit(other, size) > merit(tied.rule, tied.size)
+        other.merit(size) > tied.rule.merit(tied.size)
             && cases
                 .any(|case| case.class.is_mirrored() && case.limits_fields() && swaps(case.class))
     }

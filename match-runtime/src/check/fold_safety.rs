@@ -5,12 +5,13 @@ use super::symbolic_graph::{ROOT, SymbolicGraph};
 use super::symbolic_match::Occurrence;
 use crate::node::{Effect, FieldKind, NodeClass};
 use crate::rule::{Edge, Goal, Rule, Source};
+use crate::safety::can_copy;
 
 /// Whether a match may cover a node of `class` that is also computed elsewhere, if its rule says
 /// `duplicate` or not.
 pub(super) fn may_copy(class: &NodeClass, duplicate: bool) -> bool {
     let owns_regions = || class.fields().iter().any(|field| field.kind() == FieldKind::Region);
-    class.effect() == Effect::Pure && (class.is_shareable() || duplicate) && !owns_regions()
+    can_copy(class.flags(), duplicate) && !owns_regions()
 }
 
 /// A write beside another effect blocks the fold of whichever is scheduled first.

@@ -38,9 +38,9 @@ use std::fmt;
 
 pub use finding::{Finding, FindingKind};
 
-use crate::lower::Strategy;
 use crate::node::{NodeClass, NodeType};
 use crate::rule::Rule;
+use crate::select::Strategy;
 use grammar::Grammar;
 
 /// What [`RuleSet::check`](crate::RuleSet::check) found. It prints one paragraph for each finding.

@@ -12,9 +12,9 @@ use super::grammar::{Grammar, Production, reachable};
 use super::ranking::{always_beats, beats_as_written, costs_no_more};
 use super::symbolic_graph::{ROOT, Split, SymbolicGraph};
 use super::symbolic_match::{Answer, Fuel, Occurrence, any, embed, holds_throughout};
-use crate::lower::Strategy;
 use crate::node::NodeClass;
 use crate::rule::{Goal, Rule};
+use crate::select::Strategy;
 
 pub(super) fn find(grammar: &Grammar, rule: &'static Rule, strategy: Strategy) -> Option<Finding> {
     // Two patterns on one node can meet in several orders, which one symbolic graph cannot show.

@@ -2,7 +2,6 @@
 
 use super::fold_safety::{CoveredEdge, SymbolicFold, TakenEdge};
 use super::grammar::{Grammar, Production};
-use super::ranking;
 use super::symbolic_graph::{ROOT, Split, SymbolicGraph};
 use super::symbolic_match::{Fuel, Occurrence, embed};
 use crate::node::NodeClass;
@@ -122,7 +121,7 @@ impl<'a> SymbolicSelector<'a> {
             self.asked.push((vertex, demand.goal));
         }
         let mut best: Option<SymbolicMatch> = None;
-        let preference = |found: &SymbolicMatch| ranking::preference(found.rule, found.size);
+        let preference = |found: &SymbolicMatch| found.rule.preference(found.size);
         for production in self.grammar.unguarded_at(demand.goal, &self.graph.vertices[vertex].cases)
         {
             best =

@@ -4,36 +4,39 @@ use std::fmt;
 
 use super::emit::Emitter;
 use super::error::Lowered;
-use super::workspace::Workspace;
-use crate::backend::{Backend, IdOf, Kept};
+use super::selector::Workspace;
+use crate::backend::{Backend, Bindings, IdOf};
 use crate::coverage::Coverage;
-use crate::matcher::Match;
+use crate::facts::Analysis;
+use crate::ir::Ir;
+use crate::matcher::{Index, Match};
 use crate::pool::Loan;
 use crate::registry::CompiledFor;
+use crate::rule::Goal;
+use crate::select::{Entry, Plan};
 
 /// The matches that cover a graph, ready to be emitted.
 pub struct Cover<'g, B: Backend + ?Sized> {
     pub(super) rules: &'static CompiledFor<B>,
-
     pub(super) graph: &'g B::Ir,
     pub(super) workspace: Loan<Workspace<IdOf<B>>>,
-    /// The bindings of guards, with those of the first call last.
-    pub(super) kept: Vec<Kept<'g, B>>,
+    pub(super) bindings: Bindings<'g, B>,
 }
 
 impl<'g, B: Backend + ?Sized + 'g> Cover<'g, B> {
     /// The matches in the order in which their methods are called: operands before their consumer.
     pub fn matches(&self) -> impl Iterator<Item = Match<'g, B::Ir>> {
-        let Workspace { plan, program, recipes, .. } = &*self.workspace;
-        plan.matches(recipes, program, self.graph)
+        let Workspace { plan, facts, .. } = &*self.workspace;
+        matches(plan, &self.rules.index, facts, self.graph).into_iter()
     }
 
     /// The nodes that go to the backend's fallback, in program order.
     pub fn fallbacks(&self) -> impl Iterator<Item = IdOf<B>> {
-        let Workspace { plan, program, recipes, .. } = &*self.workspace;
-        let steps =
-            plan.steps.iter().rev().filter(|step| recipes.get(step.recipe).1.calls.is_empty());
-        steps.map(|step| program.id(step.root))
+        let Workspace { plan, facts, .. } = &*self.workspace;
+        plan.entries(&self.rules.index, 0).filter_map(|entry| match entry {
+            Entry::Fallback(place) => Some(facts.id(place)),
+            _ => None,
+        })
     }
 
     /// The sum of the matches' costs. A fallback costs 1.
@@ -47,9 +50,28 @@ impl<'g, B: Backend + ?Sized + 'g> Cover<'g, B> {
     ///
     /// Stops at the first error of a method, or if the backend leaves a needed value out.
     pub fn emit(mut self, backend: &mut B) -> Lowered<B, Vec<B::Value>> {
-        let Workspace { plan, program, recipes, .. } = &*self.workspace;
-        Emitter::new(self.rules, self.graph, backend, program).run(plan, recipes, &mut self.kept)
+        let Workspace { plan, facts, .. } = &*self.workspace;
+        Emitter::new(self.rules, self.graph, backend, facts).run(plan, &mut self.bindings)
     }
+}
+
+/// The matches of `plan`, in the order of their calls.
+pub(super) fn matches<'g, I: Ir>(
+    plan: &Plan,
+    index: &Index,
+    facts: &Analysis<I::Id>,
+    graph: &'g I,
+) -> Vec<Match<'g, I>> {
+    let (mut matches, mut first_operand) = (Vec::<Match<'g, I>>::new(), 0);
+    for choice in plan.choices(index, 0) {
+        let (rule, root) = (choice.rule, facts.id(choice.slots[0]));
+        matches.push(Match { graph, rule, root, swaps: choice.swaps, emitted_at: root });
+        if rule.goal == Goal::VALUE {
+            matches[first_operand..].iter_mut().for_each(|found| found.emitted_at = root);
+            first_operand = matches.len();
+        }
+    }
+    matches
 }
 
 impl<'g, B: Backend + ?Sized + 'g> fmt::Debug for Cover<'g, B> {
@@ -61,8 +83,8 @@ impl<'g, B: Backend + ?Sized + 'g> fmt::Debug for Cover<'g, B> {
 impl Coverage {
     /// Counts the matches of `cover`. Those of another rule set are ignored.
     pub fn record<'g, B: Backend + ?Sized + 'g>(&mut self, cover: &Cover<'g, B>) {
-        if self.is_of(&cover.rules.rules) {
-            cover.matches().for_each(|found| self.count(found.rule()));
+        if self.is_of(cover.rules.rules) {
+            cover.workspace.plan.choices(&cover.rules.index, 0).for_each(|it| self.count(it.rule));
         }
     }
 }

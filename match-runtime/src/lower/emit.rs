@@ -3,25 +3,21 @@
 use std::ops::Range;
 
 use super::error::{LowerError, Lowered};
-use super::plan::{Plan, Step};
-use super::recipe::Recipes;
-use crate::backend::{Backend, Call, Fault, IdOf, Kept, Site, Values};
+use crate::backend::{Backend, Bindings, Call, Fault, IdOf};
+use crate::facts::{Analysis, Def, IrError, Place, flag};
 use crate::ir::Mark;
-use crate::program::{Def, IrError, Place, Program};
 use crate::registry::CompiledFor;
 use crate::rule::Rule;
+use crate::select::{Choice, Entry, Plan};
 
 pub(super) struct Emitter<'a, 'g, B: Backend + ?Sized> {
     rules: &'static CompiledFor<B>,
     graph: &'g B::Ir,
     backend: &'a mut B,
-    program: &'a Program<IdOf<B>>,
+    facts: &'a Analysis<IdOf<B>>,
     call: Call<'a, 'g, B::Ir, B::Value>,
-    /// The marks not yet announced, with the next one last.
-    marks: &'a [(usize, Mark)],
-    parameters: &'a [(usize, usize)],
-    /// No mark or parameter lies before this place.
-    next_event: usize,
+    /// The values that the fallback or the end of a region is given.
+    arguments: Vec<B::Value>,
 }
 
 impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
@@ -29,52 +25,46 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
         rules: &'static CompiledFor<B>,
         graph: &'g B::Ir,
         backend: &'a mut B,
-        program: &'a Program<IdOf<B>>,
+        facts: &'a Analysis<IdOf<B>>,
     ) -> Self {
         // Each call points the site at its own match.
-        let site = Site::new(graph, program, &rules.rules[0], 0, &[]);
-        Self {
-            rules,
-            graph,
-            backend,
-            program,
-            call: Call::new(site, program, Values::new(program.facts.len())),
-            marks: &program.live_marks,
-            parameters: &program.schedule.parameters,
-            next_event: 0,
-        }
+        let mut call =
+            Call::new(graph, facts, Choice { rule: &rules.rules[0], swaps: 0, slots: &[] });
+        call.values.resize_with(facts.records.len(), || None);
+        Self { rules, graph, backend, facts, call, arguments: Vec::new() }
     }
 
     /// Returns the values of the graph's outputs.
     pub fn run(
-        &mut self,
+        mut self,
         plan: &'a Plan,
-        recipes: &'a Recipes,
-        kept: &mut Vec<Kept<'g, B>>,
+        bindings: &mut Bindings<'g, B>,
     ) -> Lowered<B, Vec<B::Value>> {
-        for step in plan.steps.iter().rev() {
-            if self.next_event <= step.root as usize {
-                self.advance_to(step.root as usize)?;
-            }
-            let (book, recipe) = recipes.get(step.recipe);
-            let calls = book.calls_of(recipe);
-            self.call.site.window = &plan.windows[step.window..];
-            for invocation in calls {
-                let site = &mut self.call.site;
-                (site.rule, site.swaps) = (invocation.rule, invocation.swaps);
-                site.names = book.names_of(invocation);
-                let bindings = if invocation.is_bound { kept.pop() } else { None };
-                if let Err(fault) = self.rules.call(self.backend, &mut self.call, bindings) {
-                    return Err(self.failure(invocation.rule, fault));
+        for entry in plan.entries(&self.rules.index, 0) {
+            let choice = match entry {
+                Entry::Choice(choice) => choice,
+                Entry::Mark(index) => {
+                    self.announce(index)?;
+                    continue;
                 }
+                Entry::Fallback(place) => {
+                    self.fall_back(place)?;
+                    continue;
+                }
+            };
+            let (rule, site) = (choice.rule, &mut self.call.site);
+            (site.rule, site.swaps, site.slots) = (rule, choice.swaps, choice.slots);
+            let body = self.rules.body::<B>(rule);
+            if let Err(fault) = bindings.emit(choice.bindings(), body, self.backend, &mut self.call)
+            {
+                return Err(self.failure(rule, fault));
             }
-            if calls.is_empty() {
-                self.fall_back(step.root)?;
+            if rule.results > 1 {
+                self.store_results(choice.slots[0], Some(rule))?;
             }
-            self.store_results(step, calls.last().map(|call| call.rule))?;
         }
-        self.advance_to(self.program.facts.len())?;
-        self.outputs(self.program.schedule.own_outputs..self.program.outputs.len())
+        self.gather_outputs(self.facts.schedule.own_outputs..self.facts.outputs.len())?;
+        Ok(self.arguments)
     }
 
     #[cold]
@@ -89,77 +79,67 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
         }
     }
 
-    #[inline]
-    fn store_results(&mut self, step: &Step, rule: Option<&'static Rule>) -> Lowered<B, ()> {
-        let Call { results: (first, further), values, .. } = &mut self.call;
-        let returned = usize::from(first.is_some()) + further.len();
-        values.first[step.root as usize] = first.take();
-        if !further.is_empty() {
-            values.further.extend((1..).map(|result| (step.root, result)).zip(further.drain(..)));
+    /// Stores the further results of `root`, and checks that there are enough.
+    #[inline(never)]
+    fn store_results(&mut self, root: Place, rule: Option<&'static Rule>) -> Lowered<B, ()> {
+        let Call { results, values, .. } = &mut self.call;
+        let returned = usize::from(values[root as usize].is_some()) + results.len();
+        for (result, value) in (1..).zip(results.drain(..)) {
+            if let Some(def) = self.facts.result(root, result) {
+                values[def as usize] = Some(value);
+            }
         }
-        let needed = step.results as usize;
+        let needed = self.facts.needed_results(root) as usize;
         if returned < needed {
-            let node = self.program.id(step.root);
+            let node = self.facts.id(root);
             return Err(LowerError::TooFewValues { node, rule, returned, needed });
         }
         Ok(())
     }
 
-    fn outputs(&self, range: Range<usize>) -> Lowered<B, Vec<B::Value>> {
-        self.values_of(self.program.outputs[range].iter().copied())
+    fn gather_outputs(&mut self, range: Range<usize>) -> Lowered<B, ()> {
+        self.gather(self.facts.outputs[range].iter().copied())
     }
 
     /// A value is missing only if it lies in a region that was dropped.
-    fn values_of(&self, defs: impl Iterator<Item = Def>) -> Lowered<B, Vec<B::Value>> {
-        let values = defs.map(|def| {
-            let missing = || IrError::NotScheduled(self.program.id(def)).into();
-            self.call.values.get(self.program, def).ok_or_else(missing)
-        });
-        values.collect()
-    }
-
-    fn fall_back(&mut self, place: Place) -> Lowered<B, ()> {
-        let program = self.program;
-        let inputs = self.values_of(program.links(place).iter().map(|link| link.def))?;
-        let results = self.backend.fallback(self.graph, program.id(place), &inputs);
-        self.call.give(results.map_err(LowerError::Backend)?);
+    fn gather(&mut self, defs: impl Iterator<Item = Def>) -> Lowered<B, ()> {
+        self.arguments.clear();
+        for def in defs {
+            let missing = || IrError::NotScheduled(self.facts.id(def));
+            self.arguments.push(self.call.value(def).ok_or_else(missing)?);
+        }
         Ok(())
     }
 
-    /// Announces the blocks and regions, and fetches the parameters, that come before `place`.
-    fn advance_to(&mut self, place: usize) -> Lowered<B, ()> {
-        loop {
-            let next_mark = self.marks.last().map_or(usize::MAX, |&(at, _)| at);
-            let next_parameter = self.parameters.first().map_or(usize::MAX, |&(start, _)| start);
-            self.next_event = next_mark.min(next_parameter);
-            if self.next_event > place {
-                return Ok(());
-            }
-            if next_mark > next_parameter {
-                self.fetch_parameters()?;
-                continue;
-            }
-            let Some((mark, rest)) = self.marks.split_last() else { return Ok(()) };
-            self.marks = rest;
-            match *mark {
-                (_, Mark::Block(block)) => self.backend.begin_block(self.graph, block),
-                (_, Mark::BeginRegion) => self.backend.begin_region(self.graph),
-                (_, Mark::EndRegion(start, end)) => {
-                    let results = self.outputs(start as usize..end as usize)?;
-                    self.backend.end_region(self.graph, &results);
-                }
-            }
-        }
+    #[inline(never)]
+    fn fall_back(&mut self, place: Place) -> Lowered<B, ()> {
+        self.gather(self.facts.inputs(place))?;
+        let results = self.backend.fallback(self.graph, self.facts.id(place), &self.arguments);
+        let mut results = results.map_err(LowerError::Backend)?.into_iter();
+        self.call.values[place as usize] = results.next();
+        self.call.results.extend(results);
+        self.store_results(place, None)
     }
 
-    fn fetch_parameters(&mut self) -> Lowered<B, ()> {
-        let Some((&(start, end), rest)) = self.parameters.split_first() else { return Ok(()) };
-        self.parameters = rest;
-        for place in (start..end).filter(|&place| !self.program.facts[place].is_in_dead_region) {
-            let id = self.program.id(place as Place);
-            self.call.values.first[place] = self.backend.parameter(self.graph, id);
-            if self.call.values.first[place].is_none() && self.program.facts[place].is_live {
-                return Err(LowerError::NoParameterValue(id));
+    /// Announces a block or a region, or fetches parameters.
+    #[inline]
+    fn announce(&mut self, index: usize) -> Lowered<B, ()> {
+        match self.facts.outline.marks[index] {
+            (_, Mark::Block(block)) => self.backend.begin_block(self.graph, block),
+            (_, Mark::BeginRegion) => self.backend.begin_region(self.graph),
+            (_, Mark::EndRegion(start, end)) => {
+                self.gather_outputs(start as usize..end as usize)?;
+                self.backend.end_region(self.graph, &self.arguments);
+            }
+            (start, Mark::Parameters(count)) => {
+                for place in start..start + count {
+                    let id = self.facts.id(place as Place);
+                    let value = self.backend.parameter(self.graph, id);
+                    if value.is_none() && self.facts.records[place].is(flag::LIVE) {
+                        return Err(LowerError::NoParameterValue(id));
+                    }
+                    self.call.values[place] = value;
+                }
             }
         }
         Ok(())

@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use super::bind::{Matcher, SLOTS, Slots};
+use super::subject::{Direct, Subject};
 use crate::ir::Ir;
-use crate::rule::{Goal, Rule, Source};
+use crate::rule::{Edge, Goal, Rule, Source};
 
 /// One rule matched at one node. Its captures are read from the graph when asked for.
 pub struct Match<'g, I: Ir> {
@@ -35,21 +37,15 @@ impl<I: Ir> Match<'_, I> {
     /// The nodes that the pattern covers, the root first. A conversion covers none.
     pub fn nodes(&self) -> Vec<I::Id> {
         let (pattern, ids) = (&self.rule.pattern, self.ids());
-        let steps =
-            pattern.covered.iter().map(|&position| (&pattern.steps[position], ids[position]));
-        steps
-            .filter(|(step, _)| !step.is_echo)
-            .filter_map(|(step, id)| step.node_id(self.graph, id))
-            .collect()
+        let covered = pattern.covered.iter().filter(|&&position| !pattern.steps[position].is_echo);
+        covered.map(|&position| self.node(ids[position])).collect()
     }
 
     /// The values that must be lowered for this match. Its operands are matches of their own.
     pub fn inputs(&self) -> Vec<I::Id> {
-        let mut inputs = Vec::new();
-        self.rule.for_each_input(self.graph, &self.ids(), |input| {
-            inputs.extend((input.goal == Goal::VALUE).then_some(input.id));
-        });
-        inputs
+        let (needs, ids) = (self.rule.needs(), self.ids());
+        let taken = needs.filter(|&(_, goal)| goal == Goal::VALUE);
+        taken.flat_map(|(source, _)| self.values(source, &ids)).collect()
     }
 
     /// Each name with its value, in pattern order. A list's name comes once for each element.
@@ -61,9 +57,8 @@ impl<I: Ir> Match<'_, I> {
             if !position.name.is_empty() && position.same_as.is_none() {
                 let source =
                     if position.rest { Source::rest(pattern, index) } else { Source::One(index) };
-                source.for_each(pattern, self.graph, &ids, |id, _| {
-                    captures.push((position.name, id))
-                });
+                captures
+                    .extend(self.values(&source, &ids).into_iter().map(|id| (position.name, id)));
             }
         }
         captures
@@ -75,8 +70,29 @@ impl<I: Ir> Match<'_, I> {
         found.map(|(_, id)| id).or((name == "root").then_some(self.root))
     }
 
-    fn ids(&self) -> Vec<I::Id> {
-        self.rule.pattern.replay(self.graph, self.root, self.swaps)
+    fn subject(&self) -> impl Subject<Value = I::Id> {
+        Direct(self.graph, |_: &Rule, _, _, _| true)
+    }
+
+    /// Binds the variant again. It is known to match.
+    fn ids(&self) -> Slots<I::Id> {
+        let mut slots = [self.root; SLOTS];
+        Matcher { subject: self.subject(), rule: self.rule }.bind(self.swaps, &mut slots).ok();
+        slots
+    }
+
+    fn node(&self, value: I::Id) -> I::Id {
+        self.graph.result_of(value).map_or(value, |(node, _)| node)
+    }
+
+    fn values(&self, source: &Source, ids: &[I::Id]) -> Vec<I::Id> {
+        let (node, index) = match *source {
+            Source::One(position) => return vec![ids[position]],
+            Source::Edges { position, start, .. } => (self.node(ids[position]), start),
+        };
+        let subject = self.subject();
+        let fields = source.fields(subject.outline(node).0);
+        fields.flat_map(|slot| subject.elements(node, Edge { slot, index })).flatten().collect()
     }
 }
 

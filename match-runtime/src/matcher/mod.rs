@@ -1,16 +1,18 @@
-//! Finds the rules whose patterns match at a node.
+//! Finds the rules whose patterns match at a node, and binds their captures.
 //!
-//! The automaton narrows all rules down to a few candidates, and `variants` binds a candidate's
-//! captures in each order that fits. Nothing here knows about use counts or effects.
+//! The `index` narrows all variants down to a few candidates, and `bind` runs one. Both read a
+//! `subject`. Nothing here knows about use counts or effects.
 
-mod automaton;
-mod checks;
+mod bind;
 mod found;
-mod states;
-mod variants;
-mod words;
+mod index;
+mod orders;
+mod query;
+mod subject;
 
-pub(crate) use automaton::{Automaton, Decision};
+pub(crate) use bind::{Matcher, Mismatch, Reason, SLOTS, Slots};
 pub use found::Match;
-pub(crate) use variants::{Attempt, FitMemo, MAX_ORDERS, Mismatch, Reason, Variants};
-pub(crate) use words::Candidate;
+pub(crate) use index::Index;
+pub(crate) use orders::{FitMemo, MAX_ORDERS, Orders};
+pub(crate) use query::Query;
+pub(crate) use subject::Analysed;

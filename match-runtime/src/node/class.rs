@@ -199,13 +199,15 @@ impl Shape {
 pub struct NodeClass {
     /// Dense among the classes that some rule or tag names, and 0 for the rest.
     number: AtomicU32,
+    /// Beside the number, since each node that is read needs both.
+    flags: u32,
     shape: Shape,
 }
 
 impl NodeClass {
     #[doc(hidden)]
     pub const fn new(shape: Shape) -> Self {
-        Self { number: AtomicU32::new(0), shape }
+        Self { number: AtomicU32::new(0), flags: crate::facts::class_flags(&shape), shape }
     }
 
     /// The name that patterns use.
@@ -292,6 +294,11 @@ impl NodeClass {
     #[inline]
     pub(crate) fn shape(&self) -> &Shape {
         &self.shape
+    }
+
+    #[inline]
+    pub(crate) fn flags(&self) -> u32 {
+        self.flags
     }
 
     #[inline]

@@ -1,17 +1,28 @@
 //! Finds the absent ids of a list such as `Vec<Option<Id>>`.
 
-use std::mem::take;
-
 use super::Node;
 
-/// Fills `positions` with those of the holes in the list `slot`, in ascending order.
+/// The positions of the holes in the field `slot`, in ascending order.
 ///
 /// A position counts ids and holes alike, whereas [`Node::edge`] counts only ids.
-pub fn holes<Id>(node: &(impl Node<Id> + ?Sized), slot: usize, positions: &mut Vec<u32>) {
-    positions.clear();
-    let mut query = HoleQuery { slot, positions: take(positions) };
-    node.copy_to(&mut query);
-    *positions = query.positions;
+pub fn holes<Id>(node: &(impl Node<Id> + ?Sized), slot: usize) -> Vec<u32> {
+    let mut query = HoleQuery { slot, positions: Vec::new() };
+    if node.class().edges().get(slot).is_some_and(|field| field.has_holes()) {
+        node.copy_to(&mut query);
+    }
+    query.positions
+}
+
+/// The elements of a list that has `items`, and holes at these positions.
+pub(crate) fn with_holes<T>(
+    mut items: impl Iterator<Item = T>,
+    holes: Vec<u32>,
+) -> impl Iterator<Item = Option<T>> {
+    let mut holes = holes.into_iter().peekable();
+    (0..).map_while(move |position| match holes.next_if_eq(&position) {
+        Some(_) => Some(None),
+        None => items.next().map(Some),
+    })
 }
 
 /// Travels through [`Node::copy_to`], which every wrapper forwards.

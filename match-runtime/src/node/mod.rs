@@ -12,6 +12,7 @@ use std::fmt::Debug;
 
 pub use class::{Access, Effect, Field, FieldKind, Flags, NodeClass, Shape};
 pub use edges::{Edges, derived_kind, places};
+pub(crate) use holes::with_holes;
 pub use holes::{HoleQuery, holes};
 pub use key::{DataKey, DataQuery, same_data, ways};
 pub use tag::Tag;

@@ -1,80 +1,72 @@
 //! Chooses which node to rewrite next, and with which rule.
 //!
-//! A round sweeps the graph in program order, with the nodes that a rewrite inserts on a worklist
-//! ahead of the rest. Patterns look only at inputs, which the sweep has already finished, so one
-//! round is enough unless a guard or fold safety refused a match that a later rewrite allows.
+//! A sweep visits the graph in program order, and the nodes that a rewrite inserts before the rest.
+//! Patterns look only at inputs, which the sweep has finished, so it leaves work only where a match
+//! was refused. Those nodes are tried again, and a worklist follows up what that changes. A guard
+//! may read anything, so rewriting ends only when all of them have been refused once more.
 
-use std::ops::ControlFlow;
+use std::cmp::Reverse;
 
+use rustc_hash::FxHashMap;
+
+use super::edit::{Edit, Editor};
 use super::error::RewriteError;
+use super::order::Order;
 use super::patch::Rewritable;
-use super::tracker::{Draft, Tracker};
-use crate::backend::{Backend, Call, Fault, IdOf, Kept, Site, Values};
+use super::worklist::Worklist;
+use crate::backend::{Backend, Bindings, Call, Fault, IdOf, Inspector};
 use crate::coverage::Coverage;
+use crate::facts::{Analysis, Place, flag};
 use crate::ir::Ir;
-use crate::matcher::{Candidate, Decision};
-use crate::node::Effect;
-use crate::program::{Def, Place};
-use crate::query::Query;
+use crate::matcher::Orders;
+use crate::pool::Buffers;
 use crate::registry::CompiledFor;
 use crate::rule::{Goal, Rule};
-use crate::safety::{self, Fate, Standing};
+use crate::safety::{Rewriting, shares_storage};
+use crate::select::{Plan, Scratch, Search};
 
 /// How many rewrites may follow from one node, on top of one for each node of the graph.
 pub(crate) const DEFAULT_LIMIT: u64 = 100_000;
 
-/// The share of the limit that one round uses up.
-const ROUND_COST: u64 = 100;
-
 type Rewritten<B, T> = Result<T, RewriteError<IdOf<B>, <B as Backend>::Error>>;
 
-/// The `writes_after` and `effects_after` of the next node of the sweep. Only differences matter,
-/// so they count down from the top.
-#[derive(Clone, Copy)]
-struct Clock {
-    writes: u32,
-    effects: u32,
+/// The buffers of one call, which a rule set keeps for the next.
+pub(crate) struct Workbench<Id> {
+    facts: Analysis<Id>,
+    plan: Plan,
+    scratch: Scratch,
+    edit: Edit<Id>,
+    worklist: Worklist,
+    /// The inserted nodes that are yet to be visited, the first last.
+    fresh: Vec<Place>,
 }
 
-impl Clock {
-    fn after(self, effect: Effect) -> Self {
-        Self {
-            writes: self.writes - u32::from(effect == Effect::Writes),
-            effects: self.effects - u32::from(effect != Effect::Pure),
-        }
+impl<Id: Copy + Eq> Buffers for Workbench<Id> {
+    fn new() -> Self {
+        let (plan, edit, worklist, fresh) = Default::default();
+        Self { facts: Analysis::new(), plan, scratch: Scratch::new(), edit, worklist, fresh }
     }
-}
 
-/// What kept a matching rule from firing in this round.
-#[derive(Default)]
-struct Refusals {
-    by_guard: Vec<Place>,
-    by_safety: bool,
-}
-
-/// What came of one rule at one node.
-#[derive(PartialEq, Eq)]
-enum Tried {
-    Mismatch,
-    /// By fold safety, by its guard, or by its method returning the node itself.
-    Refused,
-    Replaces,
+    fn is_oversized(&self) -> bool {
+        self.facts.is_oversized()
+    }
 }
 
 pub(crate) struct Rewriter<'a, B: Backend<Ir: Rewritable> + ?Sized> {
     rules: &'static CompiledFor<B>,
     graph: &'a mut B::Ir,
     backend: &'a mut B,
+    buffers: &'a mut Workbench<IdOf<B>>,
+    order: Order,
+    staged: Vec<<B::Ir as Rewritable>::NewNode>,
+    /// The nodes from this anchor on are yet to be visited by the sweep.
+    frontier: Place,
     limit: u64,
-    tracker: &'a mut Tracker<IdOf<B>>,
-    draft: Draft<B::Ir>,
-    worklist: Vec<Place>,
-    /// `None` outside the sweep, where the order of effects is not kept up.
-    clock: Option<Clock>,
-    refusals: Refusals,
-    defs: Vec<Def>,
-    standings: Vec<Standing>,
+    /// By anchor, the rewrites since the sweep.
+    spent: FxHashMap<Place, u64>,
     fired: Coverage,
+    /// What had fired when the limit was half spent.
+    halfway: Option<Coverage>,
     rewrites: u64,
 }
 
@@ -84,7 +76,7 @@ where
 {
     pub fn new(
         rules: &'static CompiledFor<B>,
-        tracker: &'a mut Tracker<IdOf<B>>,
+        buffers: &'a mut Workbench<IdOf<B>>,
         graph: &'a mut B::Ir,
         backend: &'a mut B,
         limit: u64,
@@ -93,272 +85,221 @@ where
             rules,
             graph,
             backend,
+            buffers,
+            order: Order::new(0),
+            staged: Vec::new(),
+            frontier: 0,
             limit,
-            tracker,
-            draft: Draft { covered: Vec::new(), staged: Vec::new(), results: Vec::new() },
-            worklist: Vec::new(),
-            clock: None,
-            refusals: Refusals::default(),
-            defs: Vec::new(),
-            standings: Vec::new(),
-            fired: Coverage::new(&rules.rules),
+            spent: FxHashMap::default(),
+            fired: Coverage::new(rules.rules),
+            halfway: None,
             rewrites: 0,
         }
     }
 
     pub fn run(mut self) -> Rewritten<B, Coverage> {
-        if let Some(rule) =
-            self.rules.rules.iter().find(|rule| rule.has_operands || rule.goal != Goal::VALUE)
-        {
+        let uses_operands = |rule: &&Rule| rule.has_operands || rule.goal != Goal::VALUE;
+        if let Some(rule) = self.rules.rules.iter().find(uses_operands) {
             return Err(RewriteError::UsesOperands(rule));
         }
-        let (rounds, mut halfway) = (self.limit / ROUND_COST + 4, None);
-        for round in 0..rounds {
-            if !self.round()? {
+        let mut first = None;
+        loop {
+            let before = self.rewrites;
+            self.reach_fixpoint()?;
+            // A rewrite adds to these facts, but only an analysis can tell what no longer holds.
+            let facts = &self.buffers.facts;
+            let is_stale =
+                facts.has_overwrites || facts.has_regions() || !facts.deadlines.is_empty();
+            if self.rewrites == before || !is_stale {
                 return Ok(self.fired);
             }
-            if round == rounds / 2 {
-                halfway = Some(self.fired.clone());
-            }
+            let first = *first.get_or_insert(self.rewrites);
+            self.check_limit(self.rewrites - first)?;
         }
-        Err(self.no_fixpoint(halfway))
     }
 
-    /// Returns whether another round could find more to do.
-    fn round(&mut self) -> Rewritten<B, bool> {
-        let before = self.rewrites;
-        self.tracker.restart(self.graph)?;
-        self.refusals.by_safety = false;
-        self.sweep()?;
-        if self.rewrites == before {
-            return Ok(false);
-        }
-        // Backwards, since a rewrite that frees a value mostly helps the nodes before it.
-        let swept = self.rewrites;
-        for place in std::mem::take(&mut self.refusals.by_guard).into_iter().rev() {
+    fn reach_fixpoint(&mut self) -> Rewritten<B, ()> {
+        self.buffers.facts.analyse(self.graph, self.rules.index.classes)?;
+        self.buffers.worklist.clear();
+        self.buffers.fresh.clear();
+        self.spent.clear();
+        self.order = Order::new(self.buffers.facts.scheduled);
+        self.editor().remove_dead();
+        let mut before = self.rewrites;
+        for place in 0..self.buffers.facts.scheduled {
+            self.frontier = place;
             self.settle(place)?;
         }
-        self.refusals.by_guard.clear();
-        Ok(self.rewrites > swept || self.refusals.by_safety)
+        self.frontier = Place::MAX;
+        while self.rewrites > before {
+            before = self.rewrites;
+            // Backwards, since a rewrite that frees a value mostly helps the nodes before it.
+            let mut refused = std::mem::take(&mut self.buffers.worklist.refused);
+            refused.sort_by_key(|&place| Reverse(self.order.position(place)));
+            refused.dedup();
+            refused.iter().try_for_each(|&place| self.settle_again(place))?;
+            while let Some((place, reach)) = self.buffers.worklist.pop() {
+                self.settle_again(place)?;
+                self.queue_users(place, reach);
+            }
+            self.buffers.worklist.is_waiting = true;
+        }
+        Ok(())
     }
 
-    fn sweep(&mut self) -> Rewritten<B, ()> {
-        self.clock = Some(Clock { writes: u32::MAX, effects: u32::MAX });
-        let mut start = 0;
-        for mark in 0..=self.tracker.program.schedule.marks.len() {
-            let next = self.tracker.program.schedule.marks.get(mark);
-            let end = next.map_or(self.tracker.scheduled, |&(at, _)| at as Place);
-            (start..end).try_for_each(|place| self.settle(place))?;
-            self.clock = self.clock.map(|clock| clock.after(Effect::Writes));
-            start = end;
-        }
-        self.clock = None;
-        Ok(())
+    fn editor(&mut self) -> Editor<'_, B::Ir> {
+        let Workbench { facts, edit, .. } = &mut *self.buffers;
+        Editor { graph: self.graph, facts, order: &mut self.order, edit }
     }
 
     /// Rewrites a node, and then whatever replaces it, until no rule fires.
     #[inline(always)]
     fn settle(&mut self, place: Place) -> Rewritten<B, ()> {
-        if self.visit(place)? { self.settle_worklist() } else { Ok(()) }
+        if self.visit(place)? { self.settle_inserted(place) } else { Ok(()) }
     }
 
-    fn settle_worklist(&mut self) -> Rewritten<B, ()> {
-        let limit = self.limit.saturating_add(self.tracker.scheduled.into());
-        let (start, mut halfway) = (self.rewrites, None);
-        while let Some(place) = self.worklist.pop() {
-            self.tracker.stop_waiting(place);
-            self.visit(place)?;
-            if self.rewrites - start > limit {
-                return Err(self.no_fixpoint(halfway));
+    #[inline(never)]
+    fn settle_again(&mut self, place: Place) -> Rewritten<B, ()> {
+        self.settle(place)
+    }
+
+    fn settle_inserted(&mut self, origin: Place) -> Rewritten<B, ()> {
+        let (anchor, start) = (self.order.anchor(origin), self.rewrites);
+        let earlier = self.spent.get(&anchor).copied().unwrap_or(0);
+        self.check_limit(earlier)?;
+        while let Some(place) = self.buffers.fresh.pop() {
+            if self.visit(place)? {
+                self.check_limit(earlier + self.rewrites - start)?;
             }
-            if self.rewrites - start > limit / 2 && halfway.is_none() {
-                halfway = Some(self.fired.clone());
-            }
+        }
+        if self.frontier == Place::MAX {
+            self.spent.insert(anchor, earlier + self.rewrites - start + 1);
         }
         Ok(())
     }
 
-    /// Names the rules that have fired since `halfway`.
-    #[cold]
-    fn no_fixpoint(&self, halfway: Option<Coverage>) -> RewriteError<IdOf<B>, B::Error> {
-        let halfway = halfway.unwrap_or_else(|| Coverage::new(&self.rules.rules));
+    /// Past the limit, names the rules that have fired since it was half spent.
+    fn check_limit(&mut self, spent: u64) -> Rewritten<B, ()> {
+        let limit = self.limit.saturating_add(self.buffers.facts.scheduled.into());
+        if spent <= limit / 2 {
+            return Ok(());
+        }
+        if spent == limit / 2 + 1 || self.halfway.is_none() {
+            self.halfway = Some(self.fired.clone());
+        }
+        let Some(halfway) = self.halfway.as_ref().filter(|_| spent > limit) else { return Ok(()) };
         let counts = self.fired.counts().zip(halfway.counts());
-        let rules =
-            counts.filter(|((_, now), (_, then))| now > then).map(|((rule, _), _)| rule).collect();
-        RewriteError::NoFixpoint { rules, rewrites: self.rewrites }
+        let rules = counts.filter(|((_, now), (_, then))| now > then).map(|((rule, _), _)| rule);
+        Err(RewriteError::NoFixpoint { rules: rules.collect(), rewrites: self.rewrites })
+    }
+
+    /// A pattern at a user of `place` may reach through it, to a change `reach` levels down.
+    fn queue_users(&mut self, place: Place, reach: u8) {
+        let Workbench { facts, worklist, .. } = &mut *self.buffers;
+        if reach > 0 && facts.at(place).class != 0 && facts.at(place).is(flag::LIVE) {
+            let users = facts.uses_of(place).filter_map(|found| found.user);
+            users.for_each(|user| worklist.push(&self.order, user, reach - 1));
+        }
     }
 
     /// Returns whether the node was replaced.
     #[inline(always)]
     fn visit(&mut self, place: Place) -> Rewritten<B, bool> {
-        let facts = &mut self.tracker.program.facts[place as usize];
-        if !facts.is_live || facts.is_parameter {
+        let (index, facts) = (&self.rules.index, &self.buffers.facts);
+        if !facts.at(place).is_live_node() {
             return Ok(false);
         }
-        let clock = self.clock.map(|clock| clock.after(facts.effect));
-        if let Some(clock) = clock {
-            (facts.writes_after, facts.effects_after) = (clock.writes, clock.effects);
-        }
-        let (rules, id) = (self.rules, self.tracker.program.id(place));
-        let is_replaced = match rules.automaton.decide(&*self.graph, id) {
-            Decision::NoMatch => false,
-            Decision::Winner(winner) => self.try_first([winner], place)?,
-            Decision::Open(candidates) => self.try_first(candidates, place)?,
-        };
-        if !is_replaced {
-            self.clock = clock;
-        }
-        Ok(is_replaced)
-    }
-
-    /// The candidates for the first match may end with the rule that matches, so if that one is
-    /// refused, the rules after it are looked up.
-    #[inline(never)]
-    fn try_first(
-        &mut self,
-        candidates: impl IntoIterator<Item = Candidate>,
-        place: Place,
-    ) -> Rewritten<B, bool> {
-        for candidate in candidates {
-            let rule = &self.rules.rules[candidate.rule()];
-            match self.try_rule(rule, place)? {
-                Tried::Mismatch => {}
-                Tried::Refused => return self.try_after(rule, place),
-                Tried::Replaces => return Ok(true),
-            }
-        }
-        Ok(false)
-    }
-
-    fn try_after(&mut self, refused: &Rule, place: Place) -> Rewritten<B, bool> {
-        let query = Query { rules: self.rules, graph: &*self.graph, backend: &*self.backend };
-        for rule in query.candidates(self.tracker.program.id(place)) {
-            if rule.index > refused.index && self.try_rule(rule, place)? == Tried::Replaces {
+        let probe = |def| facts.key(def, false);
+        let mut candidates = index.candidates(Goal::VALUE, probe(place), probe);
+        while let Some(variant) = candidates.next(index) {
+            if self.propose(variant, place)? {
+                self.apply(index.variant(variant).rule)?;
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    fn try_rule(&mut self, rule: &'static Rule, place: Place) -> Rewritten<B, Tried> {
-        let tried = self.draft_replacement(rule, place)?;
-        if tried == Tried::Replaces {
-            self.apply(rule, place)?;
+    /// Calls the method in each order that applies, until it does not decline.
+    #[inline(never)]
+    fn propose(&mut self, number: u32, root: Place) -> Rewritten<B, bool> {
+        let Self { rules, ref graph, .. } = *self;
+        let Workbench { facts, plan, scratch, edit, worklist, .. } = &mut *self.buffers;
+        // A node in a region has gone with its owner, unseen.
+        if facts.has_regions() && graph.node(facts.id(root)).is_none() {
+            return Ok(false);
         }
-        Ok(tried)
-    }
-
-    /// Calls the rule's method if the rule applies.
-    fn draft_replacement(&mut self, rule: &'static Rule, root: Place) -> Rewritten<B, Tried> {
-        let facts = self.tracker.program.at(root);
-        if facts.uses > 0 && rule.results < facts.used_results.max(1) as usize {
-            self.refusals.by_safety = true;
-            return Ok(Tried::Refused);
-        }
-        let (graph, node) = (&*self.graph, self.tracker.program.id(root));
-        let (mut was_guarded, mut was_unsafe) = (false, false);
-        let mut judge = Judge {
-            tracker: self.tracker,
-            standings: &mut self.standings,
-            is_sweep: self.clock.is_some(),
-        };
-        let admits = |site: &Site<'_, '_, B::Ir>| {
-            let is_safe = judge.admits(site, root);
-            *(if is_safe { &mut was_guarded } else { &mut was_unsafe }) = true;
-            is_safe
-        };
-        let query = Query { rules: self.rules, graph, backend: &*self.backend };
-        let found = query.each_variant(rule, node, admits, |site, kept: Option<Kept<'_, B>>| {
-            let ids = (0..rule.pattern.steps.len()).map(|position| site.id(position));
-            self.defs.clear();
-            self.defs.extend(ids.map(|id| self.tracker.program.def(graph, id).unwrap_or(root)));
-            ControlFlow::Break((site.swaps, kept))
-        });
-        self.refusals.by_safety |= was_unsafe;
-        let Some((swaps, kept)) = found else {
-            if was_guarded && self.refusals.by_guard.last() != Some(&root) {
-                self.refusals.by_guard.push(root);
+        let (rule, mut orders) =
+            (rules.index.variant(number).rule, Orders::new(rules.index.variant(number)));
+        let (graph, bindings, mut is_declined) = (&**graph, &mut Bindings::new(), false);
+        loop {
+            let Analysis { facts: table, schedule, .. } = &mut *facts;
+            let code = &mut Inspector {
+                rules,
+                graph,
+                backend: self.backend,
+                ids: &schedule.order,
+                bindings,
+            };
+            let mut search =
+                Search::new((&rules.index, code), (table, plan, scratch), Rewriting(&self.order));
+            if is_declined {
+                search.refuse(rule, root, worklist);
             }
-            return Ok(if was_guarded || was_unsafe { Tried::Refused } else { Tried::Mismatch });
-        };
-        self.draft.staged.clear();
-        self.draft.results.clear();
-        let program = &self.tracker.program;
-        let values = Values { of_id: Some(|id| id), ..Values::new(0) };
-        let mut call =
-            Call::new(Site::new(graph, program, rule, swaps, &self.defs), program, values);
-        call.patch = Some(&mut self.draft.staged);
-        self.rules.call(self.backend, &mut call, kept).map_err(|fault| match fault {
-            Fault::Backend(error) => RewriteError::Backend(error),
-            Fault::Missing => RewriteError::BadReplacement {
-                rule,
-                node,
-                cause: "`Ir::node` must return structs by reference".into(),
-            },
-        })?;
-        self.draft.results.extend(call.results.0.into_iter().chain(call.results.1));
-        let would_alias =
-            self.draft.results.iter().any(|&value| self.tracker.would_alias(graph, root, value));
-        self.refusals.by_safety |= would_alias;
-        let is_refused = would_alias || self.draft.results.first() == Some(&node);
-        Ok(if is_refused { Tried::Refused } else { Tried::Replaces })
+            let is_found = search.next_rewrite((number, &mut orders), root, worklist);
+            let Some(choice) = plan.choices(&rules.index, 0).next().filter(|_| is_found) else {
+                return Ok(false);
+            };
+            self.staged.clear();
+            edit.results.clear();
+            let mut call = Call::new(graph, facts, choice);
+            call.value_of_id = Some(|id| id);
+            call.patch = Some(&mut self.staged);
+            call.results = std::mem::take(&mut edit.results);
+            let called =
+                bindings.emit(choice.bindings(), rules.body::<B>(rule), self.backend, &mut call);
+            called.map_err(|fault| failure::<B>(fault, rule, facts.id(root)))?;
+            edit.results = call.results;
+            let is_shared = |&value: &IdOf<B>| shares_storage(facts, graph, root, value);
+            is_declined =
+                edit.results.first() == Some(&facts.id(root)) || edit.results.iter().any(is_shared);
+            if !is_declined {
+                edit.covered.clear();
+                edit.covered
+                    .extend(rule.pattern.covered.iter().map(|&at| facts.place(choice.slots[at])));
+                return Ok(true);
+            }
+        }
     }
 
-    fn apply(&mut self, rule: &'static Rule, root: Place) -> Rewritten<B, ()> {
-        let program = &self.tracker.program;
-        let (node, first_new) = (program.id(root), program.facts.len() as Place);
-        self.draft.covered.clear();
-        self.draft.covered.extend(
-            rule.pattern.covered.iter().map(|&position| program.id(self.standings[position].place)),
-        );
-        let applied = self.tracker.apply(self.graph, root, &mut self.draft);
+    fn apply(&mut self, rule: &'static Rule) -> Rewritten<B, ()> {
+        let Workbench { facts, edit, worklist, fresh, .. } = &mut *self.buffers;
+        let node = facts.id(edit.covered[0]);
+        let mut editor = Editor { graph: self.graph, facts, order: &mut self.order, edit };
+        let applied = editor.apply(&mut self.staged);
         applied.map_err(|cause| RewriteError::BadReplacement { rule, node, cause })?;
-        self.worklist.extend((first_new..self.tracker.program.facts.len() as Place).rev());
+        fresh.extend(edit.inserted.iter().rev());
+        for &user in edit.users.iter().filter(|&&user| self.order.anchor(user) < self.frontier) {
+            worklist.push(&self.order, user, self.rules.depth.saturating_sub(1));
+        }
+        worklist.wake(facts, &self.order, &edit.freed);
         self.fired.count(rule);
         self.rewrites += 1;
         Ok(())
     }
 }
 
-/// Applies fold safety to a rewrite, which may look through any pure node.
-struct Judge<'a, Id> {
-    tracker: &'a Tracker<Id>,
-    standings: &'a mut Vec<Standing>,
-    is_sweep: bool,
-}
-
-impl<Id: Copy + Eq> Judge<'_, Id> {
-    /// Leaves the standing of each covered position in `standings`.
-    fn admits<I: Ir<Id = Id>>(&mut self, site: &Site<'_, '_, I>, root: Place) -> bool {
-        let (program, pattern) = (&self.tracker.program, &site.rule.pattern);
-        self.standings.clear();
-        self.standings.resize(pattern.steps.len(), Standing::root(root));
-        pattern.covered[1..].iter().all(|&position| {
-            let Some((place, _)) = program.locate(site.graph, site.id(position)) else {
-                return false;
-            };
-            let (facts, parent) =
-                (program.at(place), self.standings[pattern.steps[position].parent]);
-            let Ok(standing) =
-                safety::admit(program, root, parent, place, facts.effect == Effect::Pure)
-            else {
-                return false;
-            };
-            self.standings[position] = standing;
-            // Until the next analysis, any node may be reading what a new node overwrites.
-            let may_read = self.tracker.has_new_overwrites && !facts.is_shareable;
-            match facts.effect {
-                Effect::Pure if facts.is_overwritten && standing.fate != Fate::Absorbed => false,
-                Effect::Pure if may_read => {
-                    let root = program.at(root);
-                    self.is_sweep
-                        && facts.writes_after - root.writes_after
-                            == u32::from(root.effect == Effect::Writes)
-                }
-                Effect::Pure => true,
-                Effect::Writes if may_read => false,
-                _ => self.is_sweep && standing.fate == Fate::Absorbed,
-            }
-        })
+#[cold]
+fn failure<B: Backend + ?Sized>(
+    fault: Fault<B::Error>,
+    rule: &'static Rule,
+    node: IdOf<B>,
+) -> RewriteError<IdOf<B>, B::Error> {
+    match fault {
+        Fault::Backend(error) => RewriteError::Backend(error),
+        Fault::Missing => {
+            let cause = "`Ir::node` must return structs by reference".into();
+            RewriteError::BadReplacement { rule, node, cause }
+        }
     }
 }

@@ -2,20 +2,26 @@
 
 use std::convert::Infallible;
 use std::error::Error;
-use std::fmt::{self, Debug, Display};
 
-use crate::program::IrError;
+use crate::facts::IrError;
 use crate::rule::Rule;
 
 /// Why rewriting stopped. The graph is valid, and holds the rewrites that came before.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum RewriteError<Id, E = Infallible> {
     /// A rule's method returned this error.
+    #[error("{0}")]
     Backend(E),
     /// The graph is malformed.
+    #[error("{0}")]
     Graph(IrError<Id>),
     /// Rules went on firing past the limit, as when they undo each other.
+    #[error(
+        "no fixpoint after {rewrites} rewrites; these rules keep firing, so they may undo each other:{}\n\
+         if they do end, raise the limit with `RuleSet::with_rewrite_limit`",
+        rules.iter().flat_map(|rule| ["\n  ".to_owned(), rule.to_string()]).collect::<String>()
+    )]
     #[non_exhaustive]
     NoFixpoint {
         /// The rules that were still firing.
@@ -24,6 +30,7 @@ pub enum RewriteError<Id, E = Infallible> {
         rewrites: u64,
     },
     /// A rule's replacement cannot be used, and was taken back.
+    #[error("the rule {rule} cannot replace {node:?}: {cause}")]
     #[non_exhaustive]
     BadReplacement {
         /// The rule.
@@ -34,6 +41,7 @@ pub enum RewriteError<Id, E = Infallible> {
         cause: Box<dyn Error + Send + Sync>,
     },
     /// This rule builds or takes an operand type, which only lowering has.
+    #[error("the rule {0} uses an operand type, so it can lower but not rewrite")]
     UsesOperands(&'static Rule),
 }
 
@@ -42,28 +50,3 @@ impl<Id, E> From<IrError<Id>> for RewriteError<Id, E> {
         Self::Graph(error)
     }
 }
-
-impl<Id: Debug, E: Display> Display for RewriteError<Id, E> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Backend(error) => error.fmt(f),
-            Self::Graph(error) => Display::fmt(error, f),
-            Self::NoFixpoint { rules, rewrites } => {
-                write!(
-                    f,
-                    "no fixpoint after {rewrites} rewrites; these rules keep firing, so they may undo each other:"
-                )?;
-                rules.iter().try_for_each(|rule| write!(f, "\n  {rule}"))?;
-                f.write_str("\nif they do end, raise the limit with `RuleSet::with_rewrite_limit`")
-            }
-            Self::BadReplacement { rule, node, cause } => {
-                write!(f, "the rule {rule} cannot replace {node:?}: {cause}")
-            }
-            Self::UsesOperands(rule) => {
-                write!(f, "the rule {rule} uses an operand type, so it can lower but not rewrite")
-            }
-        }
-    }
-}
-
-impl<Id: Debug, E: Debug + Display> Error for RewriteError<Id, E> {}

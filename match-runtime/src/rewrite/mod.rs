@@ -1,11 +1,14 @@
-//! Rewriting: the same rules, on methods that return a replacement, run to a fixpoint.
+//! Rewriting: replaces matches in place until no rule fires.
 
+mod attempt;
 mod driver;
+mod edit;
 mod error;
+mod order;
 mod patch;
-mod tracker;
+mod worklist;
 
-pub(crate) use driver::{DEFAULT_LIMIT, Rewriter};
+pub(crate) use driver::{DEFAULT_LIMIT, Rewriter, Workbench};
 pub use error::RewriteError;
+pub(crate) use order::Order;
 pub use patch::{Patch, Replacement, Rewritable, patch};
-pub(crate) use tracker::Tracker;

@@ -1,10 +1,10 @@
 //! The values that a match takes from outside itself, and as what.
 
 use super::declaration::{OperandType, Parameter, ParameterKind, Signature};
-use super::pattern::{Edge, Pattern};
+use super::pattern::Pattern;
 use super::{Goal, Rule};
-use crate::ir::Ir;
-use crate::node::{Node, NodeClass};
+use crate::facts::{Def, Facts, HOLE};
+use crate::node::NodeClass;
 
 /// Where in a match some values are.
 #[derive(Clone, Debug)]
@@ -38,51 +38,42 @@ impl Source {
         Self::Edges { position: step.parent, slots: slots.collect(), start: step.edge.index }
     }
 
-    /// Calls `visit` with each value, and with the edge that leads to it if it is one of `Edges`.
+    /// The slots that hold the values in a node of the class with this number.
     #[inline]
-    pub fn for_each<I: Ir>(
-        &self,
-        pattern: &Pattern,
-        graph: &I,
-        ids: &[I::Id],
-        mut visit: impl FnMut(I::Id, Option<Edge>),
-    ) {
-        let (position, slots, start) = match self {
-            Self::One(position) => return visit(ids[*position], None),
-            Self::Edges { position, slots, start } => (*position, slots, *start),
-        };
-        let Some(node) = pattern.steps[position].node(graph, ids[position]) else { return };
-        let class = node.class();
-        for &(_, wanted) in slots.iter().filter(|(owner, _)| *owner == class) {
-            let mut index = 0;
-            node.for_each_edge(&mut |slot, id| {
-                if slot == wanted as usize {
-                    if index >= start {
-                        visit(graph.resolve(id), Some(Edge { slot: wanted, index }));
-                    }
-                    index += 1;
-                }
-            });
-        }
+    pub fn fields(&self, class: u32) -> impl DoubleEndedIterator<Item = u32> {
+        let slots = if let Self::Edges { slots, .. } = self { &slots[..] } else { &[] };
+        slots.iter().filter(move |(owner, _)| owner.number() as u32 == class).map(|&(_, slot)| slot)
     }
 
-    #[inline]
-    fn position(&self) -> usize {
-        let (Self::One(position) | Self::Edges { position, .. }) = self;
-        *position
+    /// The values in a match whose positions hold `slots`.
+    pub fn values<'a>(&'a self, facts: &'a Facts, slots: &'a [Def]) -> impl Iterator<Item = Def> {
+        let (one, place, start) = match *self {
+            Self::One(position) => (Some(slots[position]), 0, 0),
+            Self::Edges { position, start, .. } => (None, facts.place(slots[position]), start),
+        };
+        let fields = self.fields(facts.at(place).class);
+        let edges =
+            fields.flat_map(move |slot| facts.field(place, slot).iter().skip(start as usize));
+        one.into_iter().chain(edges.copied().filter(|&def| def != HOLE))
     }
 }
 
-#[derive(Debug)]
-pub(super) struct Need {
-    source: Source,
+/// Values that a match lowers, and as what it takes them.
+#[derive(Clone, Debug)]
+pub(crate) struct Need {
+    pub source: Source,
     pub goal: Goal,
+    /// The position of the node whose edges they are.
+    pub consumer: u8,
 }
 
 impl Need {
-    pub fn is_list(&self) -> bool {
-        let is_list = |&(class, slot): &(&NodeClass, u32)| class.edges()[slot as usize].is_list();
-        matches!(&self.source, Source::Edges { slots, .. } if slots.iter().any(is_list))
+    fn new(source: Source, goal: Goal, pattern: &Pattern) -> Self {
+        let consumer = match source {
+            Source::One(position) => pattern.steps[position].parent,
+            Source::Edges { position, .. } => position,
+        };
+        Self { source, goal, consumer: consumer as u8 }
     }
 
     pub fn takes_covered(&self, pattern: &Pattern) -> bool {
@@ -104,15 +95,15 @@ pub(super) fn needs(
             ParameterKind::Value => Goal::VALUE,
             ParameterKind::Operand(operand) => goal_of(operand),
         };
-        needs.push(Need { source: source.clone(), goal });
+        needs.push(Need::new(source.clone(), goal, pattern));
     }
     for &position in pattern.covered.iter().filter(|&&position| !pattern.steps[position].is_echo) {
         let step = &pattern.steps[position];
         let is_open =
             pattern.aliases(position).any(|p| pattern.steps[p].position.arguments.is_some());
         let is_taken = |edge: &(&'static NodeClass, u32)| {
-            needs.iter().any(|need: &Need| {
-                matches!(&need.source, Source::Edges { position: p, slots, .. } if *p == position && slots.contains(edge))
+            sources.iter().any(|source| {
+                matches!(source, Source::Edges { position: p, slots, .. } if *p == position && slots.contains(edge))
             })
         };
         let unmatched = step.classes.iter().flat_map(|&class| {
@@ -121,44 +112,19 @@ pub(super) fn needs(
         });
         let slots: Vec<_> = unmatched.filter(|edge| !is_taken(edge)).collect();
         if !slots.is_empty() {
-            needs.push(Need {
-                source: Source::Edges { position, slots, start: 0 },
-                goal: Goal::VALUE,
-            });
+            needs.push(Need::new(
+                Source::Edges { position, slots, start: 0 },
+                Goal::VALUE,
+                pattern,
+            ));
         }
     }
     needs
-}
-
-/// One value that a match takes.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Input<Id> {
-    pub id: Id,
-    pub goal: Goal,
-    /// The position that captures the value, or whose node has `edge`.
-    pub position: u8,
-    pub edge: Option<Edge>,
 }
 
 impl Rule {
     /// Where the values that a match lowers are, and as what it takes them.
     pub(crate) fn needs(&self) -> impl Iterator<Item = (&Source, Goal)> {
         self.needs.iter().map(|need| (&need.source, need.goal))
-    }
-
-    /// Calls `visit` with what a match lowers. Operands come in pattern order.
-    #[inline]
-    pub(crate) fn for_each_input<I: Ir>(
-        &self,
-        graph: &I,
-        ids: &[I::Id],
-        mut visit: impl FnMut(Input<I::Id>),
-    ) {
-        for Need { source, goal } in &self.needs {
-            let position = source.position() as u8;
-            source.for_each(&self.pattern, graph, ids, |id, edge| {
-                visit(Input { id, goal: *goal, position, edge });
-            });
-        }
     }
 }

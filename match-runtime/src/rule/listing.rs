@@ -1,6 +1,6 @@
 //! Prints a rule, with its variants and its position table on request.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use super::{Pattern, Rule, Step};
 
@@ -16,7 +16,28 @@ impl fmt::Display for Rule {
     }
 }
 
+/// A longer pattern is laid out on several lines.
+const LINE: usize = 60;
+
 impl Rule {
+    /// Writes the rule for an explanation. In a large pattern it marks the position `failed`.
+    pub(crate) fn write_marked(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        failed: Option<usize>,
+    ) -> fmt::Result {
+        if self.pattern().chars().count() <= LINE {
+            return write!(f, "{self}");
+        }
+        write!(f, "`{}` at {}:{}", self.method(), self.file(), self.line())?;
+        let mut lines = Vec::new();
+        lay_out(&self.pattern, 0, failed, 0, &mut lines);
+        lines.iter().try_for_each(|(depth, text, is_marked)| {
+            let mark = if *is_marked { "   <-- here" } else { "" };
+            write!(f, "\n        {:indent$}{text}{mark}", "", indent = 2 * depth)
+        })
+    }
+
     fn write_options(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "\n  priority {}, cost ", self.priority())?;
         match self.declaration.cost {
@@ -42,37 +63,71 @@ fn write_variants(pattern: &Pattern, f: &mut fmt::Formatter<'_>) -> fmt::Result 
         return write!(f, "\n  {count} variants");
     }
     for swaps in (0..count as u64).filter(|_| count > 1) {
-        write!(f, "\n  variant {swaps}: ")?;
-        write_variant(pattern, 0, swaps, f)?;
+        write!(f, "\n  variant {swaps}: {}", text(pattern, 0, swaps, Step::label))?;
     }
     Ok(())
 }
 
-fn write_variant(
+/// The subpattern at `position`, on one line.
+fn text(pattern: &Pattern, position: usize, swaps: u64, label: fn(&Step) -> String) -> String {
+    let step = &pattern.steps[position];
+    let mut arguments: Vec<_> = arguments(pattern, position)
+        .map(|(is_list, children)| {
+            let texts: Vec<_> =
+                children.iter().map(|&it| text(pattern, it, swaps, label)).collect();
+            if is_list {
+                format!(" [{}]", texts.join(" "))
+            } else {
+                format!(" {}", texts.join(" "))
+            }
+        })
+        .collect();
+    if swaps & step.swap != 0 {
+        arguments.reverse();
+    }
+    match step.position.arguments {
+        Some(_) => format!("({}{})", label(step), arguments.concat()),
+        None => label(step),
+    }
+}
+
+/// For each argument, whether it is in brackets, and its positions.
+fn arguments(pattern: &Pattern, position: usize) -> impl Iterator<Item = (bool, Vec<usize>)> {
+    let arguments = pattern.steps[position].position.arguments.unwrap_or_default();
+    (0..).zip(arguments).map(move |(number, argument)| {
+        let is_inside = |&child: &usize| pattern.steps[child].position.argument == number;
+        let children = pattern.children(position).filter(is_inside).collect();
+        (matches!(argument, super::Argument::List { .. }), children)
+    })
+}
+
+/// Appends the subpattern's lines, each with its depth and whether it starts with `marked`.
+fn lay_out(
     pattern: &Pattern,
     position: usize,
-    swaps: u64,
-    f: &mut impl Write,
-) -> fmt::Result {
-    let step = &pattern.steps[position];
-    let Some(arguments) = step.position.arguments else { return f.write_str(&step.label()) };
-    write!(f, "({}", step.label())?;
-    let mut order: Vec<usize> = (0..arguments.len()).collect();
-    if swaps & step.swap != 0 {
-        order.reverse();
+    marked: Option<usize>,
+    depth: usize,
+    lines: &mut Vec<(usize, String, bool)>,
+) {
+    let (step, whole) = (&pattern.steps[position], text(pattern, position, 0, Step::full_label));
+    let above = |&at: &usize| (at > 0).then(|| pattern.steps[at].parent);
+    let holds_mark = std::iter::successors(marked, above).skip(1).any(|at| at == position);
+    if step.position.arguments.is_none() || (whole.chars().count() <= LINE && !holds_mark) {
+        return lines.push((depth, whole, marked == Some(position)));
     }
-    for argument in order {
-        let is_list = matches!(arguments[argument], super::Argument::List { .. });
-        f.write_str(if is_list { " [" } else { " " })?;
-        let is_inside =
-            |child: &usize| usize::from(pattern.steps[*child].position.argument) == argument;
-        for (count, child) in pattern.children(position).filter(is_inside).enumerate() {
-            f.write_str(if count > 0 { " " } else { "" })?;
-            write_variant(pattern, child, swaps, f)?;
+    let close = |lines: &mut Vec<(_, String, _)>, end| {
+        lines.iter_mut().rev().take(1).for_each(|it| it.1.push(end))
+    };
+    lines.push((depth, format!("({}", step.full_label()), marked == Some(position)));
+    for (is_list, children) in arguments(pattern, position) {
+        lines.extend(is_list.then(|| (depth + 1, "[".to_owned(), false)));
+        let depth = depth + 1 + usize::from(is_list);
+        children.into_iter().for_each(|child| lay_out(pattern, child, marked, depth, lines));
+        if is_list {
+            close(lines, ']');
         }
-        f.write_str(if is_list { "]" } else { "" })?;
     }
-    f.write_str(")")
+    close(lines, ')');
 }
 
 fn write_positions(pattern: &Pattern, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -91,8 +146,20 @@ fn write_positions(pattern: &Pattern, f: &mut fmt::Formatter<'_>) -> fmt::Result
 impl Step {
     /// The position as a pattern writes it, less its inputs and field patterns.
     pub(crate) fn label(&self) -> String {
+        self.label_with("")
+    }
+
+    fn full_label(&self) -> String {
+        let tests = self.position.fields.iter().map(|it| format!("{}: {}", it.field, it.pattern));
+        match tests.collect::<Vec<_>>().join(", ") {
+            none if none.is_empty() => self.label(),
+            tests => self.label_with(&format!("{{{tests}}}")),
+        }
+    }
+
+    fn label_with(&self, fields: &str) -> String {
         let names: Vec<_> = self.classes.iter().map(|class| class.name()).collect();
-        let mut label = names.join("|");
+        let mut label = names.join("|") + fields;
         if self.position.result > 0 {
             label += &format!(".{}", self.position.result);
         }

@@ -3,21 +3,24 @@
 mod declaration;
 mod inputs;
 mod listing;
+mod node_test;
 mod order;
 mod pattern;
 
+use std::cmp::Reverse;
 use std::fmt;
 
+use crate::node::NodeClass;
+use crate::select::Layout;
 pub use declaration::{
     Accepted, Argument, Declaration, FieldTest, OperandType, Output, Parameter, ParameterKind,
     Position, Signature,
 };
-pub(crate) use inputs::{Input, Source};
+pub(crate) use inputs::{Need, Source};
+pub(crate) use node_test::{NodeTest, RareTests, SPARE_SLOT, way};
 pub use order::Origin;
 pub(crate) use order::source_keys;
-pub(crate) use pattern::{Edge, MAX_POSITIONS, Pattern, Step};
-
-use inputs::Need;
+pub(crate) use pattern::{Edge, Pattern, Step};
 
 /// What a derivation must produce: a node's values, or an operand of one type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,6 +29,7 @@ pub(crate) struct Goal(pub u8);
 impl Goal {
     pub const VALUE: Self = Self(0);
 
+    #[inline]
     pub fn index(self) -> usize {
         self.0.into()
     }
@@ -44,9 +48,14 @@ pub struct Rule {
     pub(crate) results: usize,
     /// What each of the signature's parameters takes, by its index.
     pub(crate) sources: Vec<Source>,
-    needs: Vec<Need>,
+    /// What a match lowers, in pattern order.
+    pub(crate) needs: Vec<Need>,
+    /// Those of its needs that are operands.
+    pub(crate) operands: Vec<Need>,
     pub(crate) has_operands: bool,
-    pub(crate) has_operand_list: bool,
+    /// The classes that its consumer may have, or none for any.
+    pub(crate) consumers: Vec<&'static NodeClass>,
+    pub(crate) layout: Layout,
     /// Whether the pattern asks for a result other than a node's first.
     pub(crate) names_results: bool,
     /// Whether the method takes the value of a node that the pattern covers.
@@ -76,9 +85,16 @@ impl Rule {
             Output::Values(count) => (Goal::VALUE, count.unwrap_or(usize::MAX)),
             Output::Operand(operand) => (goal_of(operand), 1),
         };
+        let operands: Vec<_> = needs.iter().filter(|it| it.goal != Goal::VALUE).cloned().collect();
+        let mut consumers = Vec::new();
+        signature.consumer.into_iter().flatten().for_each(|kinds| kinds.collect(&mut consumers));
+        consumers.iter().for_each(|class| _ = class.assign_number());
+        let (has_consumer, has_guard) = (signature.consumer.is_some(), declaration.guard.is_some());
         Self {
-            has_operands: needs.iter().any(|need| need.goal != Goal::VALUE),
-            has_operand_list: needs.iter().any(|need| need.goal != Goal::VALUE && need.is_list()),
+            layout: Layout::new(pattern.steps.len(), has_consumer, has_guard, pattern.is_wide()),
+            has_operands: !operands.is_empty(),
+            operands,
+            consumers,
             names_results: declaration.positions.iter().any(|position| position.result > 0),
             lowers_covered: needs.iter().any(|need| need.takes_covered(&pattern)),
             declaration,
@@ -106,11 +122,13 @@ impl Rule {
     }
 
     /// The text of the `when` guard.
+    #[inline]
     pub fn guard(&self) -> Option<&'static str> {
         self.declaration.guard
     }
 
     /// The rule's `priority`. The default is 0.
+    #[inline]
     pub fn priority(&self) -> i32 {
         self.declaration.priority
     }
@@ -139,12 +157,24 @@ impl Rule {
         }
     }
 
+    /// Of two matches at one node the greater wins. `covered` counts the nodes of operands too.
+    #[inline]
+    pub(crate) fn preference(&self, covered: u32) -> impl Ord + Copy + use<> {
+        (self.priority(), covered, Reverse(self.rank))
+    }
+
+    /// [`Rule::preference`] short of source order. Ranks follow inheritance.
+    pub(crate) fn merit(&self, covered: u32) -> impl Ord + Copy + use<> {
+        (self.priority(), covered, Reverse(self.inheritance))
+    }
+
     /// Whether it applies wherever it matches and is safe.
     pub(crate) fn is_unconditional(&self) -> bool {
         self.guard().is_none() && !self.may_decline
     }
 
     /// Whether the pattern is a bare name, which converts between types and covers no node.
+    #[inline]
     pub(crate) fn is_conversion(&self) -> bool {
         self.pattern.size == 0
     }

@@ -5,11 +5,8 @@
 //! bit, so that counting up gives the order in which variants are tried.
 
 use super::declaration::{Argument, Position};
-use crate::ir::Ir;
-use crate::node::{Node, NodeClass};
-
-/// The macro refuses larger patterns.
-pub(crate) const MAX_POSITIONS: usize = 128;
+use super::node_test::NodeTest;
+use crate::node::NodeClass;
 
 /// With more swaps than this, a pattern's variants are searched rather than expanded.
 const MAX_EXPANDED_SWAPS: usize = 4;
@@ -29,12 +26,8 @@ pub(crate) struct Step {
     /// This position's bit, or 0.
     pub swap: u64,
     pub parent_swap: u64,
-    /// The bits of the positions between the parent and this one.
-    pub sibling_swaps: u64,
     /// Empty if any value matches.
     pub classes: Vec<&'static NodeClass>,
-    /// `classes`, indexed by class number.
-    accepted: Vec<bool>,
     /// The first absent element of each list whose length is fixed.
     pub ends: Vec<Edge>,
     /// Whether an earlier position covers the same node under the same name.
@@ -50,35 +43,13 @@ impl Step {
 
     #[inline]
     pub fn accepts(&self, class: &NodeClass) -> bool {
-        self.accepted.get(class.number()).is_some_and(|&accepted| accepted)
+        self.classes.contains(&class)
     }
 
     /// The parent's edge that leads here in the variant `swaps`.
     #[inline]
     pub fn edge_in(&self, swaps: u64) -> Edge {
         Edge { slot: self.edge.slot ^ u32::from(swaps & self.parent_swap != 0), ..self.edge }
-    }
-
-    /// The node whose result is `id`, if that is the result which this position asks for.
-    #[inline]
-    pub fn node_id<I: Ir>(&self, graph: &I, id: I::Id) -> Option<I::Id> {
-        match usize::from(self.position.result) {
-            0 => Some(id),
-            wanted => {
-                graph.result_of(id).and_then(|(node, result)| (result == wanted).then_some(node))
-            }
-        }
-    }
-
-    #[inline]
-    pub fn node<'g, I: Ir>(&self, graph: &'g I, id: I::Id) -> Option<I::Node<'g>> {
-        graph.node(self.node_id(graph, id)?)
-    }
-
-    /// Whether the tag of the node decides alone if this position matches.
-    pub fn is_plain(&self) -> bool {
-        let Position { fields, same_as, result, .. } = self.position;
-        fields.is_empty() && same_as.is_none() && result == 0 && self.ends.is_empty()
     }
 }
 
@@ -87,8 +58,10 @@ pub(crate) struct Pattern {
     pub steps: Vec<Step>,
     /// The typed positions.
     pub covered: Vec<usize>,
-    /// The position of each swap bit, from the lowest bit up.
-    pub swap_positions: Vec<usize>,
+    /// One for each of those.
+    pub tests: Vec<NodeTest>,
+    /// How many positions may swap.
+    pub swaps: usize,
     /// How many nodes it covers.
     pub size: u32,
 }
@@ -107,22 +80,32 @@ impl Pattern {
         for position in 1..steps.len() {
             let parent = steps[position].parent;
             steps[position].parent_swap = steps[parent].swap;
-            steps[position].sibling_swaps =
-                steps[parent + 1..position].iter().map(|step| step.swap).sum();
         }
         let covered: Vec<usize> = (0..steps.len()).filter(|&p| steps[p].is_typed()).collect();
         let size = covered.iter().map(|&position| u32::from(!steps[position].is_echo)).sum();
-        Self { steps, covered, swap_positions, size }
+        Self { tests: NodeTest::all(&steps), steps, covered, swaps: swap_positions.len(), size }
     }
 
     pub fn variant_count(&self) -> u128 {
-        1 << self.swap_positions.len()
+        1 << self.swaps
     }
 
     /// Whether it has too many variants to expand.
     #[inline]
     pub fn is_wide(&self) -> bool {
-        self.swap_positions.len() > MAX_EXPANDED_SWAPS
+        self.swaps > MAX_EXPANDED_SWAPS
+    }
+
+    #[inline]
+    pub fn is_echo(&self, slot: u8) -> bool {
+        self.steps[usize::from(slot)].is_echo
+    }
+
+    /// The most edges from its root to a position.
+    pub fn depth(&self) -> usize {
+        let above = |&position: &usize| (position > 0).then(|| self.steps[position].parent);
+        let depth = |position| std::iter::successors(Some(position), above).count() - 1;
+        (0..self.steps.len()).map(depth).max().unwrap_or(0)
     }
 
     pub fn children(&self, parent: usize) -> impl Iterator<Item = usize> {
@@ -134,43 +117,11 @@ impl Pattern {
         let first = |p: usize| self.steps[p].position.same_as.map_or(p, usize::from);
         (0..self.steps.len()).filter(move |&other| first(other) == first(position))
     }
-
-    /// The value at `position`, given the one at its parent. A rest position repeats its parent's.
-    #[inline]
-    pub fn follow<I: Ir>(
-        &self,
-        graph: &I,
-        position: usize,
-        parent: I::Id,
-        swaps: u64,
-    ) -> Option<I::Id> {
-        let step = &self.steps[position];
-        if step.position.rest {
-            return Some(parent);
-        }
-        let Edge { slot, index } = step.edge_in(swaps);
-        let node = self.steps[step.parent].node(graph, parent)?;
-        Some(graph.resolve(node.edge(slot as usize, index as usize)?))
-    }
-
-    /// The value at each position, for a variant that is known to match at `root`.
-    pub fn replay<I: Ir>(&self, graph: &I, root: I::Id, swaps: u64) -> Vec<I::Id> {
-        let mut ids = vec![root; self.steps.len()];
-        for (position, step) in self.steps.iter().enumerate().skip(1) {
-            ids[position] = self.follow(graph, position, ids[step.parent], swaps).unwrap_or(root);
-        }
-        ids
-    }
 }
 
 fn step(position: &Position, earlier: &[Step]) -> Step {
     let mut classes = Vec::new();
     position.kinds.iter().for_each(|kinds| kinds.collect(&mut classes));
-    let mut accepted = Vec::new();
-    for number in classes.iter().map(|class| class.assign_number()) {
-        accepted.resize(accepted.len().max(number + 1), false);
-        accepted[number] = true;
-    }
     let parent = usize::from(position.parent);
     let is_twin = |other: &Step| other.is_typed() && other.position.name == position.name;
     Step {
@@ -180,11 +131,9 @@ fn step(position: &Position, earlier: &[Step]) -> Step {
             .map_or(Edge { slot: 0, index: 0 }, |parent| edge(position, parent)),
         swap: 0,
         parent_swap: 0,
-        sibling_swaps: 0,
         ends: classes.first().map(|class| ends(position, class)).unwrap_or_default(),
         is_echo: position.same_as.is_some() && earlier.iter().any(is_twin),
         classes,
-        accepted,
         position: *position,
     }
 }

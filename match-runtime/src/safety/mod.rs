@@ -9,25 +9,22 @@
 //!   the root or from an absorbed node, and if no match takes its value. It is then emitted only
 //!   as a part of this match.
 //! - Any other node is copied: it is computed here and wherever else it is needed. Only a pure node
-//!   may be, and only if it is shareable or its rule says `duplicate`, and nothing overwrites it.
+//!   that nothing overwrites may be, and only if the [`Policy`] allows it.
 //! - A read or write is covered at most once. It sinks to the root, so a read may have no write
 //!   between it and the root, and a write no read or write, except those that lie above it in the
 //!   match and so stay after it. The border of a block counts as a write.
-//! - A node that owns regions is emitted right after them, so it is never folded.
 //! - No node leaves its region, or sinks past a node that an ordering edge puts after it.
-//!
-//! Matches are chosen from the last node to the first. When one is judged, all matches that could
-//! have copied its root have been chosen, so `needed` already shows what they take.
 //!
 //! [`admit`] judges one node in constant time. It cannot tell whether a node with several uses is
 //! absorbed; [`Footprint`] settles that once the whole match is known.
 
-mod sight;
+mod footprint;
+mod policy;
 
-use crate::node::Effect;
-use crate::program::{Facts, Place, Program};
-use crate::rule::Edge;
-pub(crate) use sight::{Sight, Sights, Viewpoint};
+use crate::facts::{Facts, Place, flag};
+use crate::rule::Rule;
+pub(crate) use footprint::{Covering, Footprint};
+pub(crate) use policy::{Lowering, Policy, Rewriting, can_copy, shares_storage};
 
 /// Why a node may not be covered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +40,10 @@ pub(crate) enum Hazard {
     /// The match also takes its value.
     AlsoOperand,
     RunsTwice,
-    CrossesEffect,
+    /// This effect is in its way, or the border before this place.
+    CrossesEffect {
+        obstacle: Place,
+    },
     CrossesRegion,
     OwnsRegions,
     CrossesOrdering,
@@ -62,138 +62,76 @@ pub(crate) enum Fate {
 pub(crate) struct Standing {
     pub place: Place,
     pub fate: Fate,
-    /// The writes from here up to the root, without the root.
-    writes: u8,
-    effects: u8,
+    /// A read that can sink to this place can sink to the root: the nearest write above, or the root.
+    for_reads: Place,
+    /// The same for a write. It is the nearest effect above, unless another effect stands between
+    /// that and the root.
+    for_writes: Place,
 }
 
 impl Standing {
+    #[inline]
     pub fn root(place: Place) -> Self {
-        Self { place, fate: Fate::Absorbed, writes: 0, effects: 0 }
+        Self { place, fate: Fate::Absorbed, for_reads: place, for_writes: place }
     }
 }
 
-#[inline]
-pub(crate) fn can_copy(facts: &Facts, rule_duplicates: bool) -> bool {
-    facts.effect == Effect::Pure && !facts.is_overwritten && (facts.is_shareable || rule_duplicates)
-}
-
-/// Judges covering `place` through an edge from `parent`, in a match whose root is at `root`.
-#[inline]
-pub(crate) fn admit<Id: Copy + Eq>(
-    program: &Program<Id>,
+/// Judges covering `place` by `rule` through an edge from `parent`, in a match rooted at `root`.
+#[inline(always)]
+pub(crate) fn admit<P: Policy>(
+    (facts, policy): (&Facts, &P),
     root: Place,
     parent: Standing,
     place: Place,
-    can_copy: bool,
+    rule: &Rule,
 ) -> Result<Standing, Hazard> {
-    let (facts, root_facts) = (program.at(place), program.at(root));
-    if facts.region != root_facts.region {
-        return Err(Hazard::CrossesRegion);
+    let record = facts.at(place);
+    if record.is(flag::CONFINED) {
+        check_confinement((facts, policy), root, place)?;
     }
-    if !program.deadlines.is_empty()
-        && program.deadlines.get(&place).is_some_and(|&deadline| deadline < root)
-    {
-        return Err(Hazard::CrossesOrdering);
-    }
+    let can_copy = P::can_copy(record.flags, rule);
     let fate = match parent.fate {
         Fate::Copied if !can_copy => return Err(Hazard::BeneathShared { parent: parent.place }),
-        _ if facts.is_kept(place) => Fate::Copied,
-        Fate::Absorbed if facts.uses > 1 => Fate::Unsure,
+        _ if P::IS_LOWERING && record.is(flag::KEPT) => Fate::Copied,
+        _ if !P::IS_LOWERING && record.uses > 1 => Fate::Copied,
+        Fate::Absorbed if record.uses > 1 => Fate::Unsure,
         inherited => inherited,
     };
     if fate == Fate::Copied && !can_copy {
         return Err(Hazard::Shared { parent: parent.place });
     }
-    if crosses_effect(facts, root_facts, parent) {
-        return Err(Hazard::CrossesEffect);
+    let standing = Standing { place, fate, ..parent };
+    if !record.is(flag::EFFECT) {
+        return Ok(standing);
     }
-    let writes = parent.writes.saturating_add(u8::from(facts.effect == Effect::Writes));
-    let effects = parent.effects.saturating_add(u8::from(facts.effect != Effect::Pure));
-    Ok(Standing { place, fate, writes, effects })
-}
-
-#[inline]
-fn crosses_effect(facts: &Facts, root: &Facts, parent: Standing) -> bool {
-    let (up_to_root, passable) = match facts.effect {
-        Effect::Pure => return false,
-        Effect::Reads => (
-            facts.writes_after.wrapping_sub(root.writes_after),
-            u32::from(parent.writes) + u32::from(root.effect == Effect::Writes),
-        ),
-        Effect::Writes => (
-            facts.effects_after.wrapping_sub(root.effects_after),
-            u32::from(parent.effects) + u32::from(root.effect != Effect::Pure),
-        ),
-    };
-    up_to_root > passable
-}
-
-/// One edge by which a match covers a node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Covering {
-    pub place: Place,
-    pub parent: Place,
-    pub edge: Edge,
-    /// The index of the rule whose pattern has the node.
-    pub rule: usize,
-    pub can_copy: bool,
-    /// False for the further edges of a name that is used twice, which is built once.
-    pub runs: bool,
-}
-
-/// Everything that one match covers and takes.
-#[derive(Debug, Default)]
-pub(crate) struct Footprint {
-    pub coverings: Vec<Covering>,
-    pub taken: Vec<Place>,
-    /// In descending order.
-    absorbed: Vec<Place>,
-}
-
-impl Footprint {
-    pub fn clear(&mut self) {
-        self.coverings.clear();
-        self.taken.clear();
+    let is_write = record.is(flag::WRITES);
+    let until = if is_write { parent.for_writes } else { parent.for_reads };
+    if let Some(obstacle) = policy.obstacle(facts, place, record.flags, until) {
+        return Err(Hazard::CrossesEffect { obstacle });
     }
-
-    /// Calls `refuse` with each covering that the match may not have, from the root down.
-    pub fn judge<Id: Copy + Eq>(
-        &mut self,
-        program: &Program<Id>,
-        root: Place,
-        mut refuse: impl FnMut(&Covering, Hazard),
-    ) {
-        let Self { coverings, taken, absorbed } = self;
-        // Users come after what they use, so this puts every parent before its children.
-        coverings.sort_unstable_by(|a, b| b.cmp(a));
-        taken.sort_unstable();
-        absorbed.clear();
-        absorbed.push(root);
-        for edges in coverings.chunk_by(|a, b| a.place == b.place) {
-            let (place, facts) = (edges[0].place, program.at(edges[0].place));
-            let is_absorbed =
-                |parent: Place| absorbed.binary_search_by(|other| parent.cmp(other)).is_ok();
-            let distinct = edges.chunk_by(|a, b| (a.parent, a.edge) == (b.parent, b.edge));
-            let hazard = if let Some(edge) = edges.iter().find(|edge| !is_absorbed(edge.parent)) {
-                Some(Hazard::BeneathShared { parent: edge.parent })
-            } else if taken.binary_search(&place).is_ok() {
-                Some(Hazard::AlsoOperand)
-            } else if distinct.count() < facts.uses as usize {
-                Some(Hazard::Shared { parent: edges[0].parent })
-            } else if facts.effect != Effect::Pure
-                && edges.iter().filter(|edge| edge.runs).count() > 1
-            {
-                Some(Hazard::RunsTwice)
-            } else {
-                None
-            };
-            match hazard {
-                None => absorbed.push(place),
-                Some(hazard) => {
-                    edges.iter().filter(|edge| !edge.can_copy).for_each(|edge| refuse(edge, hazard))
-                }
-            }
+    Ok(match is_write {
+        true => Standing { for_reads: place, for_writes: place, ..standing },
+        false if policy.obstacle(facts, place, flag::WRITES, parent.for_writes).is_none() => {
+            Standing { for_writes: place, ..standing }
         }
+        false => standing,
+    })
+}
+
+#[inline(never)]
+fn check_confinement<P: Policy>(
+    (facts, policy): (&Facts, &P),
+    root: Place,
+    place: Place,
+) -> Result<(), Hazard> {
+    let is_before_root = |&other: &Place| other != root && other <= policy.anchor(root);
+    if P::IS_LOWERING && facts.at(place).is(flag::OWNS_REGIONS) {
+        Err(Hazard::OwnsRegions)
+    } else if facts.region(place) != facts.region(root) {
+        Err(Hazard::CrossesRegion)
+    } else if facts.deadlines.get(&place).is_some_and(is_before_root) {
+        Err(Hazard::CrossesOrdering)
+    } else {
+        Ok(())
     }
 }

@@ -5,8 +5,8 @@ mod message;
 mod probe;
 
 pub use crate::backend::{
-    Attribute, Call, Declared, Entry, Fault, FieldValues, FromId, Missing, Param, Registration,
-    Return, RuleBody, Site, Verdict,
+    Attribute, Call, Declared, Element, Entry, Fault, FieldValues, FromId, Missing, Param,
+    Registration, Return, RuleBody, Site, Verdict,
 };
 pub use crate::node::{
     DataKey, DataQuery, Flags, HoleQuery, Kinds, NotCopiedSoReadItFromTheGraph, Shape, View,
@@ -29,8 +29,8 @@ pub use check::{
 pub use inventory;
 pub use match_macros::{Generated, Pattern};
 pub use probe::{
-    AnyId, AnyIdAt, Checks, Is, IsNot, NoIds, NotShown, OwnEdges, OwnId, OwnIdAt, Pass, Seen,
-    Shown, Unseen,
+    AnyId, AnyIdAt, Checks, Is, IsNot, NoIds, NotShown, OwnEdges, OwnId, OwnIdAt, Pass,
+    RulesWithoutAttribute, Seen, Shown, Unseen,
 };
 pub use std::any::Any;
 pub use std::boxed::Box;

@@ -10,6 +10,8 @@ use std::ops::DerefMut;
 use super::check::FieldNames;
 use crate::backend::Backend;
 use crate::node::{Edges, GraphId, Kinds, NodeType};
+use crate::registry::RuleSetError;
+use crate::rule_set::RuleSet;
 
 /// Holds a block of checks, whose failure turns [`Pass::Type`] into rustc's error type.
 #[derive(Debug)]
@@ -68,6 +70,19 @@ impl<T: Backend + ?Sized, Child: Backend<Ir = T::Ir, Value = T::Value> + ?Sized>
 
 impl<T: ?Sized, Child: DerefMut + ?Sized> Is<T, Child> {
     pub const REACHABLE: bool = true;
+}
+
+/// Stands in for `Backend::rules()` where `#[match_backend]` is missing, so that this is reported
+/// only once. The missing type then passes for any; no real backend has this one.
+pub trait RulesWithoutAttribute: Backend {
+    fn rules() -> Result<RuleSet<Self>, RuleSetError> {
+        RuleSet::new()
+    }
+}
+
+impl<B> RulesWithoutAttribute for B where
+    B: Backend<put_the_attribute_match_backend_on_this_impl = Checks<false>> + ?Sized
+{
 }
 
 /// A field's value, which has a text if its type is `Debug`.

@@ -92,11 +92,10 @@ impl Shapes {
         let Some(key) = DataKey::of(node) else { return self.count };
         let mut signature =
             Signature { data_hash: self.hasher.hash_one(&key), children, holes: Vec::new() };
-        let mut positions = Vec::new();
         for (slot, _) in
             node.class().edges().iter().enumerate().filter(|(_, field)| field.has_holes())
         {
-            holes(node, slot, &mut positions);
+            let positions = holes(node, slot);
             signature.holes.extend(positions.iter().map(|&position| (slot, position)));
         }
         let seen = self.seen.entry(signature).or_default();

@@ -81,7 +81,7 @@ fn rule_set(drawn: &[Drawn]) -> RuleSet<Pool> {
             Declaration { priority, duplicate, cost, line, origin: None, ..*entry.declaration };
         Entry { declaration: Box::leak(Box::new(declaration)), ..*entry }
     });
-    build(entries.collect(), None).unwrap()
+    build(entries.collect()).unwrap()
 }
 
 /// Appends one of the inputs that a root can have. `other` is the root's other input.

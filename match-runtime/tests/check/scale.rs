@@ -61,7 +61,7 @@ fn nine_hundred_rules_give_at_most_one_finding_each() {
         let declaration = Declaration { positions, line, origin: None, ..*entry.declaration };
         Entry { declaration: Box::leak(Box::new(declaration)), ..*entry }
     });
-    let findings = build::<Target>(entries.collect(), None).unwrap().check();
+    let findings = build::<Target>(entries.collect()).unwrap().check();
     assert!(findings.iter().all(|finding| finding.kind() == FindingKind::Ambiguous));
     assert_eq!(findings.len(), 3 * 299);
 }

@@ -76,9 +76,7 @@ impl Node<Id> for ByHand<'_> {
 }
 
 fn holes_in(node: &dyn Node<Id>, slot: usize) -> Vec<u32> {
-    let mut positions = vec![99];
-    holes(&ByHand(node), slot, &mut positions);
-    positions
+    holes(&ByHand(node), slot)
 }
 
 #[test]

@@ -36,7 +36,6 @@ pub struct Cases {
     pub most_rules: usize,
     pub shape: Shape,
     pub graph_size: usize,
-    pub budget: Option<usize>,
 }
 
 impl Cases {
@@ -49,7 +48,7 @@ impl Cases {
             let mut rng = Rng::with_seed(seed);
             let size = rng.usize(3..=self.most_rules);
             let rules = Rules::new(seed, &mut rng, size);
-            let compiled = rules.compile(self.budget);
+            let compiled = rules.compile();
             for _ in 0..self.graphs {
                 let program = grow::program(&mut rng, &rules, self.shape, self.graph_size);
                 let case = Case::new(&rules, compiled, program);

@@ -1,4 +1,4 @@
-//! The automaton finds what the naive matcher finds.
+//! The matcher finds what the naive matcher finds.
 
 use std::cmp::Reverse;
 use std::sync::Barrier;
@@ -13,14 +13,8 @@ use crate::oracle::matcher::{Binding, Summary, bindings};
 use crate::rules::Rules;
 use crate::rules::spec::Type;
 
-const CASES: Cases = Cases {
-    sets: 120,
-    graphs: 10,
-    most_rules: 60,
-    shape: Shape::Dag,
-    graph_size: 24,
-    budget: None,
-};
+const CASES: Cases =
+    Cases { sets: 120, graphs: 10, most_rules: 60, shape: Shape::Dag, graph_size: 24 };
 
 fn distinct(summaries: impl IntoIterator<Item = Summary>) -> Vec<Summary> {
     let mut distinct = Vec::new();
@@ -59,7 +53,7 @@ fn compare(case: &Case<'_>, witness: impl Fn(&Binding)) -> usize {
 }
 
 #[test]
-fn the_automaton_agrees_with_the_naive_matcher_on_every_form() {
+fn the_matcher_agrees_with_the_naive_matcher_on_every_form() {
     let census = Census::default();
     assert!(CASES.check(|case| compare(case, |found| census.record(case, found))) > 100.0);
     // Matching alone leaves these out.
@@ -67,25 +61,20 @@ fn the_automaton_agrees_with_the_naive_matcher_on_every_form() {
 }
 
 #[test]
-fn the_state_budget_changes_no_result() {
-    for budget in [0, 60, 400].map(Some) {
-        assert!(Cases { sets: 20, budget, ..CASES }.check(agrees_with_the_naive_matcher) > 100.0);
-    }
+fn the_index_loses_no_match_in_long_lists() {
+    let cases = Cases { sets: 6, graphs: 4, most_rules: 900, ..CASES };
+    assert!(cases.check(agrees_with_the_naive_matcher) > 100.0);
 }
 
 #[test]
-fn two_threads_build_one_automaton() {
-    for seed in 0..16 {
+fn two_threads_share_one_rule_set() {
+    for seed in 0..4 {
         let rules = Rules::new(seed, &mut Rng::with_seed(seed), 100);
-        let (compiled, start) = (rules.compile((seed % 3 == 0).then_some(2000)), Barrier::new(2));
+        let (compiled, start) = (rules.compile(), Barrier::new(2));
         let run = || {
-            // The same graph on both, so that they race for the same states.
             let program = grow::program(&mut Rng::with_seed(seed), &rules, Shape::Dag, 100);
             let case = Case::new(&rules, compiled, program);
             start.wait();
-            for place in case.program.places() {
-                compiled.best_match(&case.program.graph, &case.machine, Id::at(place));
-            }
             assert!(agrees_with_the_naive_matcher(&case) > 0);
             crate::selection::is_sound(&case, match_runtime::Strategy::Greedy);
         };

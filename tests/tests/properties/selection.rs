@@ -14,14 +14,8 @@ use crate::oracle::matcher::Summary;
 use crate::oracle::selector::{Demand, Selector};
 use crate::oracle::tree::Tree;
 
-const DAGS: Cases = Cases {
-    sets: 150,
-    graphs: 10,
-    most_rules: 40,
-    shape: Shape::Dag,
-    graph_size: 16,
-    budget: None,
-};
+const DAGS: Cases =
+    Cases { sets: 150, graphs: 10, most_rules: 40, shape: Shape::Dag, graph_size: 16 };
 const FORESTS: Cases = Cases { shape: Shape::Forest, graph_size: 10, ..DAGS };
 
 fn steps(case: &Case<'_>, strategy: Strategy) -> Steps {
@@ -64,12 +58,6 @@ fn cheapest_covers_are_sound() {
 #[test]
 fn single_node_covers_are_sound_and_fold_nothing() {
     assert_eq!(Cases { sets: 50, ..DAGS }.check(|case| is_sound(case, Strategy::SingleNode)), 0.0);
-}
-
-#[test]
-fn covers_are_sound_past_the_state_budget() {
-    let cases = Cases { sets: 40, budget: Some(50), ..DAGS };
-    assert!(cases.check(|case| is_sound(case, Strategy::Greedy)) > 3.0);
 }
 
 /// Compares each choice, given the later ones. Returns the number of folds that were compared.
@@ -132,7 +120,7 @@ fn a_used_rule_set_chooses_what_a_new_one_does() {
             (Vec::from_iter(cover.matches().map(|found| Summary::of(&found))), cover.cost())
         };
         let used = choices(case.compiled);
-        assert_eq!(used, choices(case.rules.compile(Some(0))));
+        assert_eq!(used, choices(case.rules.compile()));
         used.0.len()
     });
     assert!(matches > 100.0);

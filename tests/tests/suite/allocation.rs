@@ -1,4 +1,4 @@
-//! Once its buffers are warm, trying a rule allocates nothing but the bindings that a guard keeps.
+//! Once its buffers are warm, trying a rule allocates nothing.
 
 use std::sync::Mutex;
 
@@ -117,10 +117,10 @@ fn cheapest_selection_allocates_nothing() {
 }
 
 #[test]
-fn a_guard_that_passes_allocates_for_its_bindings_alone() {
-    // The lists that hold the bindings grow by doubling.
+fn bindings_are_not_boxed_one_by_one() {
+    // The list that holds a rule's bindings grows by doubling.
     let count = selecting(Strategy::Greedy, true);
-    assert!(count <= REPEATS + 8, "{count} allocations");
+    assert!((1..=6).contains(&count), "{count} allocations");
 }
 
 #[test]

@@ -51,11 +51,15 @@ fn one_shared_node_spoils_a_long_chain_of_folds() {
 
 #[test]
 fn nested_lists_of_operands_do_not_multiply() {
-    let graph = graph(|g, [x]| {
-        let outermost = (0..8).fold(x, |inner, _| g.zip(vec![inner; 16], Vec::new()));
-        g.call(x, vec![outermost])
-    });
-    assert!(count_matches(&graph, "zip") <= 1_024);
+    let zips = |levels| {
+        let graph = graph(|g, [x]| {
+            let outermost = (0..levels).fold(x, |inner, _| g.zip(vec![inner; 16], Vec::new()));
+            g.call(x, vec![outermost])
+        });
+        count_matches(&graph, "zip")
+    };
+    // Three levels are 1 + 16 + 256 nodes. A fourth passes the limit of 1,024, so it is a value.
+    assert_eq!([2, 3, 4, 7, 8].map(zips), [17, 273, 0, 273, 0]);
 }
 
 backend!(Converting);

@@ -1,5 +1,8 @@
 //! Builds at run time what `#[match_rule]` would generate, so that rules cost no compile time.
 
+use std::collections::BTreeMap;
+use std::sync::RwLock;
+
 use match_runtime::__private::{
     Accepted, Argument, Call, Declaration, Declared, Entry, Fault, FieldTest, Kinds, Missing,
     Param, Parameter, Position, Return, RuleBody, Signature, Site, Verdict,
@@ -35,11 +38,9 @@ pub fn entry(spec: &'static Spec) -> Entry<<Machine as Declared>::Body> {
         column: 0,
     };
     let body = Body { spec, patterns: spec.pattern.preorder(), readings: spec.readings() };
-    Entry {
-        declaration: Box::leak(Box::new(declaration)),
-        body: Box::leak(Box::new(body)),
-        inheritance: 0,
-    }
+    let body: &Body = Box::leak(Box::new(body));
+    BODIES.write().unwrap().insert(declaration.method.as_ptr().addr(), body);
+    Entry { declaration: Box::leak(Box::new(declaration)), body, inheritance: 0 }
 }
 
 fn add_positions(pattern: &'static Pattern, place: Position, positions: &mut Vec<Position>) {
@@ -120,7 +121,18 @@ struct Body {
     readings: Vec<(&'static str, Reading)>,
 }
 
+/// Every body, by the address of its declaration's method name.
+static BODIES: RwLock<BTreeMap<usize, &Body>> = RwLock::new(BTreeMap::new());
+
 impl Body {
+    fn of(site: &Site<'_, '_, Graph>) -> &'static Self {
+        BODIES.read().unwrap()[&site.rule.method().as_ptr().addr()]
+    }
+
+    fn permit(&self, site: &Site<'_, '_, Graph>) -> Result<Option<u64>, Missing> {
+        Ok(permit(self.spec.number, &self.read(site)?))
+    }
+
     fn position(&self, name: &str) -> usize {
         self.patterns.iter().position(|pattern| pattern.name.as_deref() == Some(name)).unwrap_or(0)
     }
@@ -212,18 +224,24 @@ impl RuleBody<Machine> for Body {
 
     fn guard<'g>(
         &self,
-        _: &Machine,
+        machine: &Machine,
         site: &Site<'_, 'g, Graph>,
         _: [&'g Machine; 0],
     ) -> Result<Verdict<'g, Machine>, Missing> {
-        let spec = self.spec;
-        Ok(match (spec.guard, permit(spec.number, &self.read(site)?)) {
-            (Guard::None, _) | (Guard::Test, Some(_)) => Verdict::Pass,
-            (_, None) => Verdict::Fail,
-            (Guard::Bind, token) => {
-                Verdict::keep(move |machine, call| call_method(spec, token, machine, call))
-            }
-        })
+        if self.spec.guard != Guard::Bind {
+            let passes = self.spec.guard == Guard::None || self.permit(site)?.is_some();
+            return Ok(if passes { Verdict::Pass } else { Verdict::Fail });
+        }
+        // These are function pointers, so they find the body again through the site.
+        Verdict::bind(
+            machine,
+            site,
+            |_, site| {
+                let body = Body::of(site);
+                Ok(body.permit(site)?.map(|token| (body.spec, token)))
+            },
+            |(spec, token), machine, call| call_method(spec, Some(token), machine, call),
+        )
     }
 
     fn cost(&self, _: &Machine, site: &Site<'_, '_, Graph>) -> Result<u32, Missing> {

@@ -40,14 +40,14 @@ impl Rules {
         Self { specs: specs.collect::<Vec<_>>().leak().iter().collect(), is_written: false }
     }
 
-    pub fn compile(&self, budget: Option<usize>) -> RuleSet<Machine> {
+    pub fn compile(&self) -> RuleSet<Machine> {
         let entries = if self.is_written {
             let is_drawn = |entry: &Entry<_>| self.find(entry.declaration.method).is_some();
             registered::<Machine>().unwrap().into_iter().filter(is_drawn).collect()
         } else {
             self.specs.iter().copied().map(assemble::entry).collect()
         };
-        build(entries, budget).unwrap()
+        build(entries).unwrap()
     }
 
     pub fn spec(&self, rule: &Rule) -> &'static Spec {

@@ -120,9 +120,7 @@ fn a_type_is_one_input_an_optional_one_or_a_list_with_holes() {
         <Target as Edges<usize>>::KIND,
     ];
     assert_eq!(kinds, [FieldKind::Input, FieldKind::OptionalInput, FieldKind::InputList]);
-    let mut positions = Vec::new();
-    holes(&switch(7), 0, &mut positions);
-    assert_eq!((positions, switch(7).edge(0, 1)), (vec![0, 1], Some(7)));
+    assert_eq!((holes(&switch(7), 0), switch(7).edge(0, 1)), (vec![0, 1], Some(7)));
 }
 
 #[test]

@@ -1,0 +1,73 @@
+//! The facts of a graph, with the ids that they stand for.
+
+use std::ops::{Deref, DerefMut};
+
+use super::{Def, Facts, IrError, Place, flag};
+use crate::ir::{Ir, Schedule};
+
+#[derive(Debug)]
+pub(crate) struct Analysis<Id> {
+    pub facts: Facts,
+    /// Its `order` holds the id of every [`Def`].
+    pub schedule: Schedule<Id>,
+    /// The place of each index. Stale entries stay, so each is checked against the schedule.
+    pub(super) places: Vec<Place>,
+}
+
+impl<Id: Copy + Eq> Analysis<Id> {
+    pub fn new() -> Self {
+        Self { facts: Facts::default(), schedule: Schedule::new(), places: Vec::new() }
+    }
+
+    /// The rules name no class with the number `classes` or a higher one.
+    pub fn analyse(&mut self, graph: &impl Ir<Id = Id>, classes: u32) -> Result<(), IrError<Id>> {
+        self.schedule.refill(graph);
+        self.facts.restart(&mut self.schedule.outline, classes);
+        self.read_nodes(graph)?;
+        self.read_outputs(graph)?;
+        self.read_orderings(graph)?;
+        if self.has_overwrites {
+            self.find_overwritten(graph)?;
+        }
+        self.count_uses().ok_or(IrError::UnbalancedRegions)
+    }
+
+    /// Whether an earlier graph has left far larger buffers than the last one needed.
+    pub fn is_oversized(&self) -> bool {
+        const ALWAYS_KEPT: usize = 1 << 16;
+        self.schedule.order.capacity() > ALWAYS_KEPT.max(16 * self.schedule.order.len())
+    }
+
+    #[inline]
+    pub fn id(&self, def: Def) -> Id {
+        self.schedule.order[def as usize]
+    }
+
+    /// The place that defines the value `id`, and which of its results that is.
+    pub fn locate(&self, graph: &impl Ir<Id = Id>, id: Id) -> Option<(Place, u32)> {
+        let place_of = |id| {
+            let place = *self.places.get(graph.index(id))? & !flag::NO_RESULT;
+            ((place as usize) < self.records.len() && self.id(place) == id).then_some(place)
+        };
+        place_of(id).map(|place| self.source(place)).or_else(|| {
+            let (node, result) = graph.result_of(id)?;
+            Some((place_of(node)?, u32::try_from(result).ok()?))
+        })
+    }
+}
+
+impl<Id> Deref for Analysis<Id> {
+    type Target = Facts;
+
+    #[inline]
+    fn deref(&self) -> &Facts {
+        &self.facts
+    }
+}
+
+impl<Id> DerefMut for Analysis<Id> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Facts {
+        &mut self.facts
+    }
+}

@@ -1,0 +1,135 @@
+//! What is known about one node, parameter or further result.
+
+use crate::node::{Effect, FieldKind, Shape};
+
+/// An index into the schedule.
+pub(crate) type Place = u32;
+
+/// A value: the place of a parameter or of a node's first result. Further results get the numbers
+/// after the last place.
+pub(crate) type Def = u32;
+
+/// Stands in a list for an input that is left out.
+pub(crate) const HOLE: Def = Def::MAX;
+
+/// The bits of [`Record::flags`].
+pub(crate) mod flag {
+    /// It stays whatever one match does: its users lie in different trees, or its value is needed.
+    /// It is the lowest bit so that it can be part of an index key.
+    pub const KEPT: u32 = 1;
+    pub const READS: u32 = 1 << 1;
+    pub const WRITES: u32 = 1 << 2;
+    pub const EFFECT: u32 = READS | WRITES;
+    pub const SHAREABLE: u32 = 1 << 3;
+    /// Its edges are in `Facts::lists`, since they are more than two single inputs of first results.
+    pub const LISTED: u32 = 1 << 4;
+    pub const IN_PLACE: u32 = 1 << 5;
+    pub const PARAMETER: u32 = 1 << 6;
+    /// It is a further result. Its first input is its node.
+    pub const FURTHER: u32 = 1 << 7;
+    pub const LIVE: u32 = 1 << 8;
+    /// A chosen match takes its value, or it is an output.
+    pub const NEEDED: u32 = 1 << 9;
+    /// It has an effect or regions, and no chosen match covers it.
+    pub const PENDING: u32 = 1 << 10;
+    /// It, or an alias of it, is overwritten in place.
+    pub const OVERWRITTEN: u32 = 1 << 11;
+    /// A region or an ordering edge may hold it back.
+    pub const CONFINED: u32 = 1 << 12;
+    pub const OWNS_REGIONS: u32 = 1 << 13;
+    pub const IN_DEAD_REGION: u32 = 1 << 14;
+    /// A further result of it is used, so it has an entry in `Facts::results`.
+    pub const SEVERAL_RESULTS: u32 = 1 << 15;
+    pub const NO_RESULT: u32 = 1 << 31;
+
+    #[inline]
+    pub const fn of_effect(effect: super::Effect) -> u32 {
+        match effect {
+            super::Effect::Pure => 0,
+            super::Effect::Reads => READS,
+            super::Effect::Writes => WRITES,
+        }
+    }
+}
+
+/// The flags that every node of a class starts with.
+pub(crate) const fn class_flags(shape: &Shape) -> u32 {
+    const fn when(holds: bool, flag: u32) -> u32 {
+        if holds { flag } else { 0 }
+    }
+    const fn is_single(shape: &Shape, slot: usize) -> bool {
+        slot >= shape.edges.len() || matches!(shape.edges[slot].kind(), FieldKind::Input)
+    }
+    let fits_inline = shape.edges.len() <= 2 && is_single(shape, 0) && is_single(shape, 1);
+    flag::of_effect(shape.effect)
+        | when(shape.flags.shareable, flag::SHAREABLE)
+        | when(shape.flags.in_place, flag::IN_PLACE)
+        | when(!fits_inline, flag::LISTED)
+        | when(matches!(shape.results, Some(0)), flag::NO_RESULT)
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Record {
+    /// Its first two edges. Its own place stands for one that it lacks, which saves a branch.
+    pub inputs: [Def; 2],
+    /// The number of its class, or 0 if no rule names that.
+    pub class: u32,
+    pub flags: u32,
+    /// Edges from live nodes to any of its results, and outputs.
+    pub uses: u32,
+    /// The one node that all paths of uses from here end at, or its own place if they part.
+    pub(super) tree: Place,
+    /// The last write before it, or the first place after the last border of a block or region.
+    pub(super) last_write: Place,
+    /// The same for reads and writes together.
+    pub(super) last_effect: Place,
+    /// Where its edges start in `Facts::lists`. For a further result, the number of the result.
+    pub(super) list: u32,
+}
+
+impl Record {
+    pub(super) fn new(place: Place, flags: u32) -> Self {
+        Self {
+            inputs: [place; 2],
+            class: 0,
+            flags,
+            uses: 0,
+            tree: place,
+            last_write: 0,
+            last_effect: 0,
+            list: 0,
+        }
+    }
+
+    /// Whether it has any of `flags`.
+    #[inline]
+    pub fn is(&self, flags: u32) -> bool {
+        self.flags & flags != 0
+    }
+
+    /// Whether it is a node that is not dead.
+    #[inline]
+    pub fn is_live_node(&self) -> bool {
+        self.flags & (flag::LIVE | flag::PARAMETER | flag::FURTHER) == flag::LIVE
+    }
+
+    /// Whether it is pure and has no use.
+    #[inline]
+    pub fn is_unused(&self) -> bool {
+        (self.uses | (self.flags & flag::EFFECT)) == 0
+    }
+
+    /// Sets the flags that selection changes, once its uses are counted.
+    #[inline]
+    pub(super) fn start_selection(&mut self, place: Place) {
+        let is_pending = self.is(flag::EFFECT | flag::OWNS_REGIONS);
+        self.flags |= u32::from(self.tree == place) * flag::KEPT;
+        self.flags |= u32::from(is_pending) * flag::PENDING;
+    }
+
+    /// Whether the node must be emitted in its own place, given the matches of all later nodes.
+    #[inline]
+    pub fn is_root(&self) -> bool {
+        self.is(flag::NEEDED | flag::PENDING) && self.is_live_node()
+    }
+}

@@ -1,0 +1,109 @@
+//! The backward pass: finds the live nodes, counts their uses, and settles the regions.
+
+use std::ops::Range;
+
+use super::{Facts, HOLE, Place, Record, flag};
+use crate::ir::Mark;
+
+/// A region that the backward pass is in.
+#[derive(Clone, Copy, Default)]
+struct Region {
+    number: u32,
+    is_dead: bool,
+    /// The node that would own a region which ended where the pass stands.
+    owner: Option<Place>,
+}
+
+impl Facts {
+    /// Fails if the regions are unbalanced.
+    pub(super) fn count_uses(&mut self) -> Option<()> {
+        if self.outline.has_regions {
+            return self.count_in_regions();
+        }
+        self.count_range(0..self.scheduled);
+        Some(())
+    }
+
+    /// Goes backwards, so that a node is reached after all its users.
+    #[inline]
+    fn count_range(&mut self, places: Range<Place>) {
+        let (records, lists) = (&mut self.records[..], &self.lists[..]);
+        for place in places.rev() {
+            let record = &mut records[place as usize];
+            if record.is_unused() {
+                continue;
+            }
+            record.flags |= flag::LIVE;
+            record.start_selection(place);
+            let Record { inputs, tree, list, .. } = *record;
+            if !record.is(flag::LISTED) {
+                for input in inputs {
+                    add_use(&mut records[input as usize], input, tree, input != place);
+                }
+                continue;
+            }
+            let start = lists[list as usize] as usize;
+            for &def in lists[start..lists[start - 1] as usize].iter().filter(|&&def| def != HOLE) {
+                let value = &records[def as usize];
+                let input = if value.is(flag::FURTHER) { value.inputs[0] } else { def };
+                add_use(&mut records[input as usize], input, tree, true);
+            }
+        }
+    }
+
+    /// A region lives and dies with its owner. Only the marks outside dead regions are kept.
+    #[cold]
+    fn count_in_regions(&mut self) -> Option<()> {
+        self.regions.resize(self.records.len(), 0);
+        let (mut region, mut outer, mut end) = (Region::default(), Vec::new(), self.scheduled);
+        let mut marks = std::mem::take(&mut self.outline.marks);
+        let mut first_kept = marks.len();
+        for index in (0..marks.len()).rev() {
+            let (start, mark) = (marks[index].0 as Place, marks[index].1);
+            self.count_region(start..end, &mut region);
+            end = start;
+            let was_dead = region.is_dead;
+            match mark {
+                Mark::EndRegion(..) => {
+                    let owner = self.at_mut(region.owner?);
+                    owner.flags |= flag::OWNS_REGIONS | flag::PENDING;
+                    outer.push(region);
+                    let is_dead = !owner.is(flag::LIVE);
+                    region = Region { number: index as u32 + 1, is_dead, owner: None };
+                }
+                Mark::BeginRegion => region = outer.pop()?,
+                Mark::Block(_) | Mark::Parameters(_) => {}
+            }
+            if !was_dead && !region.is_dead {
+                first_kept -= 1;
+                marks[first_kept] = marks[index];
+            }
+        }
+        self.count_region(0..end, &mut region);
+        marks.drain(..first_kept);
+        self.outline.marks = marks;
+        outer.is_empty().then_some(())
+    }
+
+    fn count_region(&mut self, places: Range<Place>, region: &mut Region) {
+        for place in places.clone() {
+            self.regions[place as usize] = region.number;
+            self.at_mut(place).flags |=
+                flag::CONFINED | (u32::from(region.is_dead) * flag::IN_DEAD_REGION);
+        }
+        if !places.is_empty() {
+            region.owner = Some(places.start);
+        }
+        if !region.is_dead {
+            self.count_range(places);
+        }
+    }
+}
+
+/// Notes a use by a node of `tree`. It has no branch, since none could be predicted.
+#[inline(always)]
+fn add_use(record: &mut Record, place: Place, tree: Place, counts: bool) {
+    let is_one_tree = (record.uses == 0) | (record.tree == tree);
+    record.tree = if is_one_tree { tree } else { place };
+    record.uses += u32::from(counts);
+}

@@ -1,0 +1,142 @@
+//! Matches one variant of one pattern at one node, and fills a slot for each position.
+
+use super::subject::Subject;
+use crate::rule::{NodeTest, RareTests, Rule, SPARE_SLOT, way};
+
+/// So many that any `u8` is an index, which saves checking it.
+pub(crate) const SLOTS: usize = SPARE_SLOT as usize + 1;
+
+/// The value at each position.
+pub(crate) type Slots<Value> = [Value; SLOTS];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reason {
+    Class,
+    /// The node has no other order of its inputs.
+    NoSwap,
+    ListTooShort,
+    ListTooLong,
+    Hole,
+    Fields,
+    NotTheSame,
+}
+
+/// Where a variant stopped matching.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mismatch<Value> {
+    pub position: u8,
+    /// The value at the position, or at its parent if there is none.
+    pub value: Value,
+    pub reason: Reason,
+}
+
+/// A rule and the graph to match it in.
+pub(crate) struct Matcher<'a, S> {
+    pub subject: S,
+    pub rule: &'a Rule,
+}
+
+impl<S: Subject> Matcher<'_, S> {
+    /// Matches the variant `swaps` at the value in the first slot.
+    #[inline(always)]
+    pub fn bind(&self, swaps: u64, slots: &mut Slots<S::Value>) -> Result<(), Mismatch<S::Value>> {
+        for test in &self.rule.pattern.tests {
+            let is_swapped = swaps & test.swap != 0;
+            match &test.rare {
+                None => self.enter(test, slots[usize::from(test.slot)], is_swapped, slots)?,
+                Some(rare) => self.bind_rare(test, rare, is_swapped, slots)?,
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn bind_rare(
+        &self,
+        test: &NodeTest,
+        rare: &RareTests,
+        is_swapped: bool,
+        slots: &mut Slots<S::Value>,
+    ) -> Result<(), Mismatch<S::Value>> {
+        self.test_node(test, is_swapped, slots)?;
+        self.test_repeats(rare, slots)
+    }
+
+    /// Tests a node's class, and fills the slots of its first two inputs.
+    #[inline(always)]
+    fn enter(
+        &self,
+        test: &NodeTest,
+        node: S::Value,
+        is_swapped: bool,
+        slots: &mut Slots<S::Value>,
+    ) -> Result<(), Mismatch<S::Value>> {
+        let (class, [first, second]) = self.subject.outline(node);
+        let ways = test.ways(class);
+        let mismatch = |reason| Err(Mismatch { position: test.slot, value: node, reason });
+        if ways == 0 {
+            return mismatch(Reason::Class);
+        }
+        if is_swapped {
+            let commutes = ways & way::COMMUTED != 0 && first != second;
+            let mirrors = || ways & way::MIRRORED != 0 && self.subject.has_mirror(node);
+            if !commutes && !mirrors() {
+                return mismatch(Reason::NoSwap);
+            }
+        }
+        slots[usize::from(test.fills[usize::from(is_swapped)])] = first;
+        slots[usize::from(test.fills[usize::from(!is_swapped)])] = second;
+        Ok(())
+    }
+
+    /// All of a test that depends on its node alone.
+    #[inline]
+    pub(super) fn test_node(
+        &self,
+        test: &NodeTest,
+        is_swapped: bool,
+        slots: &mut Slots<S::Value>,
+    ) -> Result<(), Mismatch<S::Value>> {
+        let (subject, value) = (&self.subject, slots[usize::from(test.slot)]);
+        let Some(rare) = &test.rare else { return self.enter(test, value, is_swapped, slots) };
+        let mismatch = |position, reason| Mismatch { position, value, reason };
+        let node = self.node_of(test, value).ok_or(mismatch(test.slot, Reason::Class))?;
+        self.enter(test, node, is_swapped, slots)?;
+        if rare.ends.iter().any(|&end| subject.elements(node, end).any(|element| element.is_some()))
+        {
+            return Err(mismatch(test.slot, Reason::ListTooLong));
+        }
+        if rare.has_fields && !subject.fields(self.rule, test.slot, node, is_swapped) {
+            return Err(mismatch(test.slot, Reason::Fields));
+        }
+        for &(slot, edge, may_be_hole) in &rare.elements {
+            slots[usize::from(slot)] = match subject.elements(node, edge).next() {
+                Some(Some(element)) => element,
+                Some(None) if may_be_hole => value,
+                Some(None) => return Err(mismatch(slot, Reason::Hole)),
+                None => return Err(mismatch(slot, Reason::ListTooShort)),
+            };
+        }
+        rare.rests.iter().for_each(|&slot| slots[usize::from(slot)] = value);
+        Ok(())
+    }
+
+    /// The node whose result is `value`, if that is the result which `test` asks for.
+    #[inline]
+    pub(super) fn node_of(&self, test: &NodeTest, value: S::Value) -> Option<S::Value> {
+        if test.result() == 0 { Some(value) } else { self.subject.producer(value, test.result()) }
+    }
+
+    #[inline]
+    pub(super) fn test_repeats(
+        &self,
+        rare: &RareTests,
+        slots: &Slots<S::Value>,
+    ) -> Result<(), Mismatch<S::Value>> {
+        rare.repeats.iter().try_for_each(|&(first, position)| {
+            let (first, value) = (slots[usize::from(first)], slots[usize::from(position)]);
+            let is_same = self.subject.is_same(first, value);
+            is_same.then_some(()).ok_or(Mismatch { position, value, reason: Reason::NotTheSame })
+        })
+    }
+}

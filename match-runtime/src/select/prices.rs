@@ -1,0 +1,76 @@
+//! What the cheapest cover expects each value to cost.
+//!
+//! Prices are relative to a baseline in which every read and write is emitted alone, for its
+//! effect, and no pure node is. A match's price is the cost of its rules, plus the price of each
+//! value that it takes, less the baseline of each effect that it absorbs. On a tree the prices of
+//! the chosen matches add up exactly. A shared value's price is split among its uses.
+
+use super::search::{Request, Search};
+use crate::facts::{Place, Record, flag};
+use crate::safety::Lowering;
+
+/// The price of a node that no rule covers: high, but finite, so that differences keep a meaning.
+const UNCOVERED: f64 = 1e12;
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Price {
+    /// Of emitting the node for its effect alone. Zero for a pure node.
+    baseline: f64,
+    /// Of having its value as well.
+    value: f64,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Prices(Vec<Price>);
+
+impl Prices {
+    #[inline]
+    pub(super) fn of_taking(&self, place: Place, record: &Record) -> f64 {
+        let price = self.0[place as usize].value;
+        match (record.is(flag::NEEDED), record.is(flag::SHAREABLE)) {
+            (true, _) => 0.0,
+            // Its other users will probably copy it, which leaves this one to pay for all of it.
+            (false, true) => price,
+            (false, false) => price / f64::from(record.uses.max(1)),
+        }
+    }
+
+    #[inline]
+    pub(super) fn of_absorbing(&self, place: Place) -> f64 {
+        -self.0[place as usize].baseline
+    }
+}
+
+impl Search<'_, Lowering, true> {
+    /// Prices every node from its inputs' prices: the dynamic programme of the cheapest cover.
+    pub fn estimate_prices(&mut self) {
+        self.scratch.prices.0.clear();
+        self.scratch.prices.0.reserve(self.facts.scheduled as usize);
+        for place in 0..self.facts.scheduled {
+            let (record, mut price) = (*self.facts.at(place), Price::default());
+            if record.is_live_node() {
+                if record.is(flag::EFFECT | flag::OWNS_REGIONS) {
+                    price.baseline = self.price(place, 0);
+                }
+                if record.uses > 0 {
+                    price.value =
+                        self.price(place, self.facts.used_results(place)) - price.baseline;
+                }
+            }
+            self.scratch.prices.0.push(price);
+        }
+    }
+
+    fn price(&mut self, place: Place, results: u32) -> f64 {
+        self.plan.top = 0;
+        match self.best_at(&Request::root(place, results)) {
+            Some(winner) => winner.merit.price,
+            None if self.has_fallback => {
+                let inputs = self.facts.inputs(place).map(|def| self.facts.place(def));
+                let taking = |input| self.scratch.prices.of_taking(input, self.facts.at(input));
+                1.0 + inputs.map(taking).sum::<f64>()
+            }
+            None => UNCOVERED,
+        }
+    }
+}

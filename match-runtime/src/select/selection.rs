@@ -1,0 +1,81 @@
+//! Covers a whole graph by one strategy, or watches what that does with one value.
+
+use super::plan::Plan;
+use super::search::{Request, Scratch, Search};
+use super::strategy::Strategy;
+use super::watch::Watch;
+use crate::backend::Inspect;
+use crate::facts::{Def, Facts, Place};
+use crate::matcher::Index;
+use crate::rewrite::Order;
+use crate::safety::{Lowering, Policy, Rewriting};
+
+pub(crate) struct Selection<'a> {
+    pub index: &'a Index,
+    pub code: &'a mut dyn Inspect,
+    pub facts: &'a mut Facts,
+    pub plan: &'a mut Plan,
+    pub scratch: &'a mut Scratch,
+    pub strategy: Strategy,
+    pub has_fallback: bool,
+}
+
+impl Selection<'_> {
+    /// Fills the plan, or gives the last node that no rule covers. The strategy is then the one that
+    /// made the plan.
+    pub fn cover(&mut self) -> Result<(), Place> {
+        if self.strategy != Strategy::Cheapest {
+            return self.search::<_, false>(Lowering).sweep(0);
+        }
+        // Prices only estimate what shared nodes cost, so the greedy cover can be cheaper.
+        self.strategy = Strategy::Greedy;
+        let greedy = self.cover();
+        std::mem::swap(self.plan, &mut self.scratch.rival);
+        self.facts.reset_selection();
+        self.strategy = Strategy::Cheapest;
+        let mut search = self.search::<_, true>(Lowering);
+        search.estimate_prices();
+        let cheapest = search.sweep(0);
+        if greedy.is_ok() && (cheapest.is_err() || self.scratch.rival.cost < self.plan.cost) {
+            std::mem::swap(self.plan, &mut self.scratch.rival);
+            self.strategy = Strategy::Greedy;
+            return greedy;
+        }
+        cheapest
+    }
+
+    /// Selects as far as `def`, and leaves the later matches in the plan. A cheapest cover must
+    /// have been tried before.
+    pub fn watch_lowering(&mut self, def: Def) -> Watch {
+        self.facts.reset_selection();
+        let (place, mut watch) = (self.facts.place(def), Watch::new(def));
+        let mut search = Search { watch: Some(&mut watch), ..self.search::<_, true>(Lowering) };
+        search.sweep(place + 1).ok();
+        let (record, later) = (*search.facts.at(place), search.plan.top);
+        if record.is_live_node() {
+            search.best_at(&Request::root(place, search.facts.needed_results(place)));
+        }
+        self.plan.top = later;
+        Watch { is_root: record.is_root(), ..watch }
+    }
+
+    /// Finds the rewrite that would fire at `def` in the graph as it stands.
+    pub fn watch_rewriting(&mut self, def: Def) -> Watch {
+        self.strategy = Strategy::Greedy;
+        let (place, order) = (self.facts.place(def), Order::new(self.facts.scheduled));
+        let mut watch = Watch { is_root: self.facts.at(place).is_live_node(), ..Watch::new(def) };
+        if watch.is_root {
+            let request = Request::root(place, self.facts.used_results(place));
+            let search = self.search::<_, true>(Rewriting(&order));
+            Search { watch: Some(&mut watch), ..search }.best_at(&request);
+        }
+        self.plan.clear();
+        watch
+    }
+
+    fn search<P: Policy, const FULL: bool>(&mut self, policy: P) -> Search<'_, P, FULL> {
+        let Self { strategy, has_fallback, .. } = *self;
+        let buffers = (&mut *self.facts, &mut *self.plan, &mut *self.scratch);
+        Search { strategy, has_fallback, ..Search::new((self.index, self.code), buffers, policy) }
+    }
+}
