@@ -103,12 +103,12 @@ impl<Body: ?Sized> Compiled<Body> {
             rules.push(rule);
         }
         let mut rules = apply_overrides(rules)?;
-        rules.sort_by_key(|rule| Reverse(rule.preference(rule.pattern.size)));
+        rules.sort_by_key(|rule| (rule.phase(), Reverse(rule.preference(rule.pattern.size))));
         let is_rewriting = B::REWRITES || rules.iter().any(|rule| rule.signature.takes_patch);
         for (index, rule) in rules.iter_mut().enumerate() {
             rule.may_decline = is_rewriting && rule.signature.takes_root_id && rule.results > 0;
             rule.index = index;
-            check(rule)?;
+            check(rule, is_rewriting)?;
         }
         let bodies = rules.iter().map(|rule| entries[rule.rank].body).collect();
         let depth = rules.iter().map(|rule| rule.pattern.depth()).max().unwrap_or(0) as u8;
@@ -232,7 +232,19 @@ fn apply_overrides(rules: Vec<Rule>) -> Result<Vec<Rule>, RuleSetError> {
 }
 
 /// What the macro cannot check, because it does not know which types are operand types.
-fn check(rule: &Rule) -> Result<(), RuleSetError> {
+fn check(rule: &Rule, is_rewriting: bool) -> Result<(), RuleSetError> {
+    if !is_rewriting && rule.phase() != 0 {
+        return Err(bad(
+            rule,
+            "has a `phase`, which is for rewrites: write `#[match_backend(rewrites)]` if these are, or else use `priority`",
+        ));
+    }
+    if !is_rewriting && rule.declaration.exclusive {
+        return Err(bad(
+            rule,
+            "is `exclusive`, which is for rewrites: write `#[match_backend(rewrites)]` if these are, or else remove it, since lowering is exclusive by default",
+        ));
+    }
     if rule.goal != Goal::VALUE {
         return Ok(());
     }

@@ -171,7 +171,7 @@ impl<B: Backend + ?Sized> RuleSet<B> {
         Self { rewrite_limit, ..self }
     }
 
-    /// The rules by `priority`, then by the size of their patterns, inheritance and source order.
+    /// The rules by `phase`, `priority`, the size of their patterns, inheritance and source order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &'static Rule> + use<B> {
         self.shared.compiled.rules.iter()
     }

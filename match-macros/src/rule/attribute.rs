@@ -18,6 +18,8 @@ const SYNTAX: Syntax = Syntax {
         "priority = 1",
         "cost = 2",
         "duplicate",
+        "phase = 1",
+        "exclusive",
         "overrides = method",
         "allow(shadowed, ambiguous)",
         "set = \"simd\"",
@@ -41,6 +43,8 @@ pub struct Options {
     pub priority: Option<Expr>,
     pub cost: Option<Expr>,
     pub duplicate: bool,
+    pub phase: Option<Expr>,
+    pub exclusive: Option<Ident>,
     pub overrides: Option<Ident>,
     pub allow: Vec<Path>,
     pub set: Option<LitStr>,
@@ -53,6 +57,8 @@ impl Options {
             "priority" => self.priority = Some(given.expression()?),
             "cost" => self.cost = Some(given.expression()?),
             "duplicate" => self.duplicate = given.flag().map(|()| true)?,
+            "phase" => self.phase = Some(given.expression()?),
+            "exclusive" => self.exclusive = given.flag().map(|()| Some(given.name.clone()))?,
             "overrides" => self.overrides = Some(given.maybe_quoted()?),
             "allow" => self.allow = given.list(Path::parse_mod_style)?,
             "set" => self.set = Some(given.value()?),
@@ -103,7 +109,7 @@ impl RuleAttribute {
     /// Whether it may hold Rust code, in an option or a field pattern.
     pub fn has_code(&self) -> bool {
         let is_code = |tree: TokenTree| {
-            ["when", "cost", "priority"].iter().any(|option| is_word(&tree, option))
+            ["when", "cost", "priority", "phase"].iter().any(|option| is_word(&tree, option))
                 || tree.to_string().contains('{')
         };
         self.arguments.clone().into_iter().any(is_code)

@@ -75,12 +75,11 @@ pub fn declaration(
     let (method, pattern) =
         (rule.function.name.unraw().to_string(), rule.table.0[0].pattern.to_string());
     let guard = option(options.when.as_ref().map(tidy), paths);
-    let priority = options
-        .priority
-        .as_ref()
-        .map_or(quote!(0), |priority| without_self(priority, &at_static(&target.ty)));
+    let [priority, phase] = [&options.priority, &options.phase].map(|number| {
+        number.as_ref().map_or(quote!(0), |number| without_self(number, &at_static(&target.ty)))
+    });
     let cost = option(constant_cost(rule), paths);
-    let duplicate = options.duplicate;
+    let (duplicate, exclusive) = (options.duplicate, options.exclusive.is_some());
     let overrides =
         option(options.overrides.as_ref().map(|method| method.unraw().to_string()), paths);
     let allow = options.allow.iter().map(tidy);
@@ -98,6 +97,8 @@ pub fn declaration(
             priority: #priority,
             cost: #cost,
             duplicate: #duplicate,
+            phase: #phase,
+            exclusive: #exclusive,
             overrides: #overrides,
             allow: &[#(#allow),*],
             set: #set,

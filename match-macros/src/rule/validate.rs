@@ -230,6 +230,10 @@ fn check_options(options: &mut Options, errors: &mut Errors) {
             errors.at(closure, "the captures are in scope here: write the closure's body alone");
         }
     }
+    if let Some(exclusive) = options.exclusive.take_if(|_| options.duplicate) {
+        let message = "`exclusive` refuses the shared nodes that `duplicate` allows: keep one";
+        errors.at(exclusive, message);
+    }
     let is_negative = |cost: &mut Expr| {
         matches!(cost, Expr::Lit(_) | Expr::Unary(_)) && tidy(cost).starts_with('-')
     };

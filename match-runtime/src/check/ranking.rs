@@ -15,7 +15,7 @@ pub(super) fn beats_as_written(a: &Rule, b: &Rule) -> bool {
 
 /// Whether source order alone prefers `a` if both cover the same number of nodes.
 pub(super) fn wins_a_tie(a: &Rule, b: &Rule, strategy: Strategy) -> bool {
-    a.merit(0) == b.merit(0)
+    (a.phase(), a.merit(0)) == (b.phase(), b.merit(0))
         && a.preference(0) > b.preference(0)
         && (strategy != Strategy::Cheapest || a.declaration.cost == b.declaration.cost)
 }

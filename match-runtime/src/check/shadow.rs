@@ -49,6 +49,7 @@ fn is_rival(rival: &Rule, rule: &Rule, strategy: Strategy) -> bool {
         None => rival.serves(None),
     };
     beats_as_written(rival, rule)
+        && rival.phase() == rule.phase()
         && rival.inheritance >= rule.inheritance
         && costs_no_more(rival, rule, strategy)
         && serves_as_many()
@@ -146,6 +147,10 @@ impl Claim<'_> {
             .iter()
             .any(|edge| (is_operand || edge.at.via.is_some()) && self.may_need_duplicate(edge.at));
         if covers_unshareable && self.rule.declaration.duplicate && !rival.declaration.duplicate {
+            return false;
+        }
+        let may_share = !self.rule.declaration.exclusive || self.rule.lowers_covered;
+        if covers_unshareable && may_share && rival.declaration.exclusive {
             return false;
         }
         let vertices = &self.graph.vertices;

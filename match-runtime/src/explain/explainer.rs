@@ -144,6 +144,8 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
     fn outranked(&self, found: &Winner, best: &Winner) -> String {
         let why = if self.strategy == Strategy::Cheapest && best.merit.price < found.merit.price {
             format!("is cheaper by {:.1}", found.merit.price - best.merit.price)
+        } else if best.rule.phase() != found.rule.phase() {
+            format!("runs in phase {}, before phase {}", best.rule.phase(), found.rule.phase())
         } else if best.rule.priority() != found.rule.priority() {
             format!("has priority {} against {}", best.rule.priority(), found.rule.priority())
         } else if best.merit.covered != found.merit.covered {

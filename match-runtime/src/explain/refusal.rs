@@ -35,6 +35,12 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
                 "its guard could not be given a node: `Ir::node` must return structs by reference"
                     .to_owned(),
             ),
+            Refusal::Fold(_, place, hazard) if rule.declaration.exclusive => {
+                match self.hazard(place, hazard, answer.root) {
+                    (Outcome::Shared, why) => (Outcome::Shared, format!("it is `exclusive`, but {why}")),
+                    other => other,
+                }
+            }
             Refusal::Fold(_, place, hazard) => self.hazard(place, hazard, answer.root),
             Refusal::Operand(goal, id) => {
                 let operand = self.rules.goal_name(goal).unwrap_or_default();

@@ -61,6 +61,7 @@ pub(crate) struct Rewriter<'a, B: Backend<Ir: Rewritable> + ?Sized> {
     staged: Vec<<B::Ir as Rewritable>::NewNode>,
     /// The nodes from this anchor on are yet to be visited by the sweep.
     frontier: Place,
+    phase: i32,
     limit: u64,
     /// By anchor, the rewrites since the sweep.
     spent: FxHashMap<Place, u64>,
@@ -89,6 +90,7 @@ where
             order: Order::new(0),
             staged: Vec::new(),
             frontier: 0,
+            phase: 0,
             limit,
             spent: FxHashMap::default(),
             fired: Coverage::new(rules.rules),
@@ -102,6 +104,14 @@ where
         if let Some(rule) = self.rules.rules.iter().find(uses_operands) {
             return Err(RewriteError::UsesOperands(rule));
         }
+        for rules in self.rules.rules.chunk_by(|a, b| a.phase() == b.phase()) {
+            self.phase = rules[0].phase();
+            self.run_phase()?;
+        }
+        Ok(self.fired)
+    }
+
+    fn run_phase(&mut self) -> Rewritten<B, ()> {
         let mut first = None;
         loop {
             let before = self.rewrites;
@@ -111,7 +121,7 @@ where
             let is_stale =
                 facts.has_overwrites || facts.has_regions() || !facts.deadlines.is_empty();
             if self.rewrites == before || !is_stale {
-                return Ok(self.fired);
+                return Ok(());
             }
             let first = *first.get_or_insert(self.rewrites);
             self.check_limit(self.rewrites - first)?;
@@ -212,8 +222,9 @@ where
         let probe = |def| facts.key(def, false);
         let mut candidates = index.candidates(Goal::VALUE, probe(place), probe);
         while let Some(variant) = candidates.next(index) {
-            if self.propose(variant, place)? {
-                self.apply(index.variant(variant).rule)?;
+            let rule = index.variant(variant).rule;
+            if rule.phase() == self.phase && self.propose(variant, place)? {
+                self.apply(rule)?;
                 return Ok(true);
             }
         }

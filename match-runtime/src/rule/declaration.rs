@@ -17,6 +17,8 @@ pub struct Declaration {
     /// `None` if the rule's body computes it.
     pub cost: Option<u32>,
     pub duplicate: bool,
+    pub phase: i32,
+    pub exclusive: bool,
     pub overrides: Option<&'static str>,
     /// The kinds of finding that the rule's author intends.
     pub allow: &'static [&'static str],

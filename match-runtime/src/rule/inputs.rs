@@ -123,6 +123,15 @@ pub(super) fn needs(
 }
 
 impl Rule {
+    /// Whether the method takes the value at `position`, or one above it, and so keeps its node.
+    pub(crate) fn keeps(&self, position: usize) -> bool {
+        let steps = &self.pattern.steps;
+        let is_taken =
+            |at| self.needs().any(|(it, _)| matches!(*it, Source::One(own) if own == at));
+        let path = std::iter::successors(Some(position), |&at| Some(steps[at].parent));
+        self.lowers_covered && path.take_while(|&at| at > 0).any(is_taken)
+    }
+
     /// Where the values that a match lowers are, and as what it takes them.
     pub(crate) fn needs(&self) -> impl Iterator<Item = (&Source, Goal)> {
         self.needs.iter().map(|need| (&need.source, need.goal))

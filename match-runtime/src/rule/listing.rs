@@ -50,6 +50,12 @@ impl Rule {
         if self.declaration.duplicate {
             f.write_str(", may duplicate pure nodes")?;
         }
+        if self.phase() != 0 {
+            write!(f, ", phase {}", self.phase())?;
+        }
+        if self.declaration.exclusive {
+            f.write_str(", exclusive")?;
+        }
         if self.inheritance > 0 {
             f.write_str(", inherited")?;
         }

@@ -133,6 +133,12 @@ impl Rule {
         self.declaration.priority
     }
 
+    /// The `phase` in which a rewrite runs. The default is 0.
+    #[inline]
+    pub fn phase(&self) -> i32 {
+        self.declaration.phase
+    }
+
     /// The file that holds the rule.
     pub fn file(&self) -> &'static str {
         self.declaration.file

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Hazard, Policy};
+use super::{Hazard, Policy, can_copy};
 use crate::facts::{Facts, Place, flag};
 use crate::rule::{Edge, Rule};
 
@@ -16,6 +16,8 @@ pub(crate) struct Covering {
     pub rule: &'static Rule,
     /// False for the further edges of a name that is used twice, which is built once.
     pub runs: bool,
+    /// Whether the method takes its value, or one above it. A rewrite then leaves it standing.
+    pub is_kept: bool,
 }
 
 /// Everything that one match covers and takes.
@@ -63,7 +65,10 @@ impl Footprint {
                 absorbed.push(key(place));
                 continue;
             };
-            let barred = edges.iter().filter(|edge| !P::can_copy(record.flags, edge.rule));
+            let barred = edges.iter().filter(|edge| match !P::IS_LOWERING && edge.is_kept {
+                true => !can_copy(record.flags, true),
+                false => !P::can_copy(record.flags, edge.rule),
+            });
             barred.for_each(|edge| refuse(edge, hazard));
         }
     }

@@ -93,7 +93,7 @@ pub(crate) fn admit<P: Policy>(
     let fate = match parent.fate {
         Fate::Copied if !can_copy => return Err(Hazard::BeneathShared { parent: parent.place }),
         _ if P::IS_LOWERING && record.is(flag::KEPT) => Fate::Copied,
-        _ if !P::IS_LOWERING && record.uses > 1 => Fate::Copied,
+        _ if !P::IS_LOWERING && record.uses > 1 && !rule.declaration.exclusive => Fate::Copied,
         Fate::Absorbed if record.uses > 1 => Fate::Unsure,
         inherited => inherited,
     };

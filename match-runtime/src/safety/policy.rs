@@ -8,7 +8,8 @@ use crate::rule::Rule;
 pub(crate) trait Policy {
     /// Lowering chooses matches from the last node to the first, so the facts already show what
     /// the later ones take. It emits a node right after its regions, so it never folds their owner.
-    /// A rewrite absorbs no node with several uses, and may take the value of one that it covers.
+    /// A rewrite may take the value of a node that it covers, and absorbs one with several uses
+    /// only if it is `exclusive`.
     const IS_LOWERING: bool;
 
     /// Whether `rule` may cover a node with these flags although something else needs it.
@@ -57,15 +58,15 @@ impl Policy for Lowering {
     }
 }
 
-/// A pattern may look through any pure node, which survives for its other users.
+/// Unless it is `exclusive`, a rule may cover any pure node, which survives for its other users.
 pub(crate) struct Rewriting<'a>(pub &'a Order);
 
 impl Policy for Rewriting<'_> {
     const IS_LOWERING: bool = false;
 
     #[inline]
-    fn can_copy(flags: u32, _: &Rule) -> bool {
-        flags & (flag::EFFECT | flag::OVERWRITTEN) == 0
+    fn can_copy(flags: u32, rule: &Rule) -> bool {
+        can_copy(flags, !rule.declaration.exclusive)
     }
 
     #[inline]

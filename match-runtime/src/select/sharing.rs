@@ -88,11 +88,13 @@ impl Bans {
     /// Adds what `choice` covers beneath its own root, and what it takes. Its operands came before.
     fn trace(&mut self, facts: &Facts, Choice { rule, swaps, slots }: Choice) {
         let (pattern, Footprint { coverings, taken, .. }) = (&rule.pattern, &mut self.footprint);
-        let cover_at = |coverings: &mut Vec<_>, position, (place, rule)| {
+        let cover_at = |coverings: &mut Vec<_>, position, (place, rule): (_, &'static Rule)| {
+            let is_kept = rule.declaration.exclusive && rule.keeps(position);
             for alias in pattern.aliases(position) {
                 let step = &pattern.steps[alias];
                 let (parent, edge) = (facts.place(slots[step.parent]), step.edge_in(swaps));
-                coverings.push(Covering { place, parent, edge, rule, runs: alias == position });
+                let runs = alias == position;
+                coverings.push(Covering { place, parent, edge, rule, runs, is_kept });
             }
         };
         for &position in pattern.covered.iter().filter(|&&p| p > 0 && !pattern.steps[p].is_echo) {
@@ -124,8 +126,14 @@ impl Bans {
                     (start..field.len() as u32).rev().filter(|&i| field[i as usize] != HOLE)
                 {
                     let (edge, operand) = (Edge { slot, index }, self.operands.pop().flatten());
-                    let covering =
-                        |(place, rule)| Covering { place, parent, edge, rule, runs: true };
+                    let covering = |(place, rule)| Covering {
+                        place,
+                        parent,
+                        edge,
+                        rule,
+                        runs: true,
+                        is_kept: false,
+                    };
                     coverings.extend(operand.map(covering));
                 }
             }

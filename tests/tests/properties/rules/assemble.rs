@@ -27,6 +27,8 @@ pub fn entry(spec: &'static Spec) -> Entry<<Machine as Declared>::Body> {
         priority: spec.priority,
         cost: spec.cost,
         duplicate: spec.duplicate,
+        phase: 0,
+        exclusive: false,
         overrides: None,
         allow: &[],
         set: None,
