@@ -2,6 +2,7 @@
 
 #[path = "tests/properties/rules/invent.rs"]
 mod invent;
+#[allow(dead_code, reason = "the oracles use the rest")]
 #[path = "tests/properties/rules/spec.rs"]
 mod spec;
 
@@ -12,9 +13,11 @@ use spec::{Guard, Part, Reading, Spec, Take, Type};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=build.rs");
-    let methods: String = invent::written_rules().iter().map(method).collect();
+    let rules = invent::written_rules();
+    let methods: String = rules.iter().map(method).collect();
+    let named: String = rules.iter().flat_map(Spec::definitions).map(ToString::to_string).collect();
     let path = PathBuf::from(env::var("OUT_DIR")?).join("rules.rs");
-    Ok(fs::write(path, format!("#[match_rules]\nimpl Machine {{\n{methods}}}\n"))?)
+    Ok(fs::write(path, format!("{named}#[match_rules]\nimpl Machine {{\n{methods}}}\n"))?)
 }
 
 fn method(spec: &Spec) -> String {
@@ -59,6 +62,7 @@ fn attribute(spec: &Spec) -> String {
     let readings = spec.readings().into_iter().map(|(name, reading)| match reading {
         Reading::Id => format!("key({name}_id)"),
         Reading::Length => format!("{name}.len() as u64"),
+        Reading::Binding => format!("v{name} as u64"),
         Reading::Condition => format!("{name}.cond as u64"),
     });
     let seen = format!("({}, &[{}])", spec.number, readings.collect::<Vec<_>>().join(", "));

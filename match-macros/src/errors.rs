@@ -51,6 +51,19 @@ impl Errors {
         quote!(#(const #names: () = (); use #names as _;)*)
     }
 
+    /// Statements that report the errors, if there are any.
+    pub fn statements(&self) -> Option<TokenStream> {
+        let mut errors = self.errors.iter().flatten().map(syn::Error::into_compile_error);
+        let (first, names) = (errors.next()?, self.mentioned_names());
+        // A generic argument resolves to the type if there is one, or else to the constant, and
+        // rustc looks no further into a call on an error.
+        Some(quote! {
+            #(const #names: () = ();)*
+            (#first).mention::<#(#names),*>();
+            #(#errors;)*
+        })
+    }
+
     fn mentioned_names(&self) -> BTreeSet<Ident> {
         self.mentioned.iter().flat_map(type_names).collect()
     }
@@ -59,18 +72,7 @@ impl Errors {
 /// The errors stand in a constant, since rustc hides the unknown names of a module that has one.
 impl ToTokens for Errors {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let mut errors = self.errors.iter().flatten().map(syn::Error::into_compile_error);
-        let Some(first) = errors.next() else { return };
-        let names = self.mentioned_names();
-        // A generic argument resolves to the type if there is one, or else to the constant, and
-        // rustc looks no further into a call on an error.
-        tokens.extend(quote! {
-            const _: () = {
-                #(const #names: () = ();)*
-                (#first).mention::<#(#names),*>();
-                #(#errors;)*
-            };
-        });
+        tokens.extend(self.statements().map(|statements| quote!(const _: () = { #statements };)));
     }
 }
 

@@ -186,9 +186,14 @@ pub fn match_rules(options: TokenStream, item: TokenStream) -> TokenStream {
 /// | `x`, `_` | Any value. A name used twice is the same value, and `root` is the outermost node. |
 /// | `Const`, `Load=l` | A node of that type, whatever its inputs are. |
 /// | `(Add\|Sub=op x y)` | Either type. |
-/// | `Const{value: 0..8}=k` | A node whose fields match these Rust patterns. |
+/// | `Const{value: 0..8}=k`, `Const{value}` | A node whose fields match these Rust patterns, which may bind. |
 /// | `(DivRem.1 x y)` | Result 1 of a node. |
 /// | `(Call f args..)`, `(Branch c [t..] [f..])` | Input lists. |
+/// | `((Div x k) \| (Mul x k))` | Either subtree. Both bind the same names. |
+/// | `(Cast? x)` | The node, or its one input directly. |
+/// | `(Mul a b c)` | Any grouping of an `associative` node. |
+/// | `&(Load p)` | A subtree that is looked at and not covered. |
+/// | `(@scaled=s x)` | A [named pattern](macro@match_pattern). `s` is what its function returns. |
 ///
 /// Parameters take the captures by name, in any order, and their types say what they receive.
 ///
@@ -219,6 +224,21 @@ pub fn match_rules(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn match_rule(arguments: TokenStream, item: TokenStream) -> TokenStream {
     rule::match_rule(arguments.into(), item.into()).into()
+}
+
+/// Names a pattern, which rules and other named patterns use as `(@name=found inputs...)`.
+///
+/// It goes on a free function. The first parameter is the IR if it is called `graph` or `_`, and
+/// else a backend. The others take nodes, ids and bindings as those of a rule do. The function runs
+/// before the guard of the rule that uses it, and what it returns is that rule's `found`.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `inputs(x, y)` | The captures for which each use gives patterns of its own. |
+/// | `when = k.value > 0` | A guard. |
+#[proc_macro_attribute]
+pub fn match_pattern(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    rule::match_pattern(arguments.into(), item.into()).into()
 }
 
 #[doc(hidden)]

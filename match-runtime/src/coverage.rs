@@ -13,7 +13,7 @@ pub struct Coverage {
 
 impl Coverage {
     pub(crate) fn new(rules: &'static [Rule]) -> Self {
-        Self { rules, counts: vec![0; rules.len()] }
+        Self { rules, counts: vec![0; rules.iter().filter(|rule| rule.is_first).count()] }
     }
 
     pub(crate) fn is_of(&self, rules: &[Rule]) -> bool {
@@ -38,7 +38,7 @@ impl Coverage {
 
     /// Each rule with the number of times that it fired.
     pub fn counts(&self) -> impl Iterator<Item = (&'static Rule, u64)> {
-        self.rules.iter().zip(self.counts.iter().copied())
+        self.rules.iter().filter(|rule| rule.is_first).zip(self.counts.iter().copied())
     }
 
     /// The rules that never fired.
@@ -60,8 +60,8 @@ impl fmt::Display for Coverage {
         write!(
             f,
             "{} of {} rules fired",
-            self.rules.len() - self.never_fired().count(),
-            self.rules.len()
+            self.counts.len() - self.never_fired().count(),
+            self.counts.len()
         )
     }
 }

@@ -69,6 +69,7 @@
 //! | To | See |
 //! |---|---|
 //! | Share addressing modes or immediates between rules | [`Operand`] |
+//! | Write a part of a pattern once | [`match_pattern`] |
 //! | Let one rule serve several node types | [`node_group`] |
 //! | Match a `Box<Expr>` tree | [`tree`] |
 //! | Match nodes that have an opcode and attributes | [`operations!`] |
@@ -118,7 +119,8 @@ pub use facts::IrError;
 pub use ir::{Ir, Schedule};
 pub use lower::{Cover, LowerError};
 pub use match_macros::{
-    Edges, match_backend, match_rule, match_rules, matchable_node, node_group, operations,
+    Edges, match_backend, match_pattern, match_rule, match_rules, matchable_node, node_group,
+    operations,
 };
 pub use matcher::Match;
 pub use node::{

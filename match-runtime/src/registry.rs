@@ -6,7 +6,7 @@ use std::fmt;
 
 use crate::backend::{Backend, Declared, Entry, Registration, RuleBody};
 use crate::matcher::Index;
-use crate::rule::{Goal, OperandType, Output, ParameterKind, Rule, Signature, source_keys};
+use crate::rule::{Goal, OperandType, Output, ParameterKind, Rule, Signature, expand, source_keys};
 
 /// The search keeps the types that it has visited in the bits of a `u128`.
 const MAX_OPERAND_TYPES: usize = 127;
@@ -56,6 +56,7 @@ impl fmt::Debug for RuleSetError {
 
 /// A backend's rules in order of preference, with their code and their index.
 pub(crate) struct Compiled<Body: ?Sized + 'static> {
+    /// Every expansion of each.
     pub rules: &'static [Rule],
     bodies: Vec<&'static Body>,
     /// The type of each goal after the first.
@@ -98,14 +99,24 @@ impl<Body: ?Sized> Compiled<Body> {
         };
         let mut rules = Vec::new();
         for (rank, (entry, signature)) in entries.iter().zip(signatures).enumerate() {
-            let mut rule = Rule::new(entry.declaration, signature, entry.inheritance, &goal_of);
-            rule.rank = rank;
-            rules.push(rule);
+            let Entry { declaration, inheritance, .. } = *entry;
+            let expansions = expand(declaration.positions)
+                .map_err(|cause| RuleSetError::BadRule { rule: declaration.to_string(), cause })?;
+            for expansion in expansions {
+                let mut rule =
+                    Rule::new(declaration, expansion, signature.clone(), inheritance, &goal_of);
+                rule.rank = rank;
+                rules.push(rule);
+            }
         }
         let mut rules = apply_overrides(rules)?;
         rules.sort_by_key(|rule| (rule.phase(), Reverse(rule.preference(rule.pattern.size))));
         let is_rewriting = B::REWRITES || rules.iter().any(|rule| rule.signature.takes_patch);
+        let (mut declared, mut count) = (vec![None; entries.len()], 0);
         for (index, rule) in rules.iter_mut().enumerate() {
+            rule.is_first = declared[rule.rank].is_none();
+            rule.declared_index = *declared[rule.rank].get_or_insert(count);
+            count += usize::from(rule.is_first);
             rule.may_decline = is_rewriting && rule.signature.takes_root_id && rule.results > 0;
             rule.index = index;
             check(rule, is_rewriting)?;
@@ -245,6 +256,7 @@ fn check(rule: &Rule, is_rewriting: bool) -> Result<(), RuleSetError> {
             "is `exclusive`, which is for rewrites: write `#[match_backend(rewrites)]` if these are, or else remove it, since lowering is exclusive by default",
         ));
     }
+    rule.check_forms(is_rewriting).map_err(|cause| bad(rule, cause))?;
     if rule.goal != Goal::VALUE {
         return Ok(());
     }

@@ -173,7 +173,7 @@ impl<B: Backend + ?Sized> RuleSet<B> {
 
     /// The rules by `phase`, `priority`, the size of their patterns, inheritance and source order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &'static Rule> + use<B> {
-        self.shared.compiled.rules.iter()
+        Vec::from_iter(self.shared.compiled.rules.iter().filter(|rule| rule.is_first)).into_iter()
     }
 
     /// Looks for mistakes in the rules. It is meant for a unit test, which asserts that there are

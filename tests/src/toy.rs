@@ -68,7 +68,7 @@ pub enum Op {
     Const {
         value: i64,
     },
-    #[node(commutative)]
+    #[node(commutative, associative)]
     Add {
         x: Id,
         y: Id,

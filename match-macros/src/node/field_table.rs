@@ -72,7 +72,7 @@ impl<'a> FieldTable<'a> {
                 (Some(_), _) => "cannot be both `late`, which uses a value, and `ordering`, which uses none: keep one".to_owned(),
                 (_, Role::Data { declared: true }) => format!("is listed in `data(...)`, but `{option}` names edges: keep one"),
                 (_, Role::Region) => format!("is listed in `regions(...)`, but `{option}` names edges: keep one"),
-                _ if is_claimed && !unmatched.contains(&index) => {
+                _ if is_claimed && !unmatched.contains(&index) && timing == Timing::Late => {
                     format!("is `{option}`, so patterns cannot match it: take it out of `inputs(...)`")
                 }
                 _ => {

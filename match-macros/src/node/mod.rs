@@ -6,6 +6,7 @@ mod expand;
 mod field_table;
 mod flags;
 mod host;
+mod loan;
 mod model;
 mod options;
 mod queries;
@@ -22,7 +23,7 @@ use syn::{Data, DeriveInput};
 use crate::common::Paths;
 use crate::configure::configure;
 use crate::errors::{Errors, misplaced};
-pub use model::{element, member_name};
+pub use model::{borrows, element, member_name};
 use options::Options;
 
 pub fn matchable_node(options: TokenStream, item: TokenStream) -> TokenStream {

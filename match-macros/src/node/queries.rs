@@ -32,7 +32,8 @@ pub fn answers(class: &Class, declaration: &Declaration, paths: &Paths) -> Token
             }
         }
     });
-    quote!(#holes #data)
+    let loan = super::loan::answer(class, paths);
+    quote!(#loan #holes #data)
 }
 
 /// `None` if no copy of the field can outlive the node.

@@ -7,6 +7,7 @@ use syn::{Data, DeriveInput, Ident, Member, Type};
 
 use super::class::{class_ident, shape_ident, strays_ident};
 use super::host::Host;
+use super::loan;
 use super::model::{Class, Declaration, Field, Role, borrows, element};
 use crate::common::{Paths, node_type_ident, option};
 use crate::quiet::generated;
@@ -49,7 +50,7 @@ pub fn derives_debug(input: &DeriveInput) -> bool {
 }
 
 /// A variant's copy leaves out lists, so that a guard allocates nothing, and borrowed fields.
-fn is_copied(class: &Class, field: &Field) -> bool {
+pub fn is_copied(class: &Class, field: &Field) -> bool {
     let ty = &field.syntax.ty;
     let is_option = matches!(ty, Type::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == "Option"));
     let is_list = element(ty).is_some_and(|inner| !is_option || element(inner).is_some());
@@ -180,7 +181,7 @@ pub fn node_type_impl(
     let ty = type_ident(input, class);
     let names = class.fields.iter().map(|field| {
         let reach = match field.role {
-            _ if is_copied(class, field) => quote!(Readable),
+            _ if loan::is_readable(class, field) => quote!(Readable),
             Role::Region => quote!(Region),
             Role::Edge { .. } => quote!(EdgeList),
             Role::Data { .. } => quote!(Borrowed),
@@ -188,6 +189,7 @@ pub fn node_type_impl(
         let name = field.name();
         quote!((#name, #private::Reach::#reach))
     });
+    let loan = loan::items(input, class, paths);
     let left_out = left_out(&ty, class, paths);
     let (shape, class, strays) = (shape_ident(index), class_ident(index), strays_ident(index));
     // A wrong declaration has no kinds, so that no pattern is checked against it.
@@ -199,7 +201,7 @@ pub fn node_type_impl(
     };
     let fields = option(Some(quote!(&[#(#names),*])), paths);
     let implementation = implement(&ty, [reference, kinds, fields, view], paths);
-    quote!(#reader #implementation #left_out)
+    quote!(#reader #implementation #left_out #loan)
 }
 
 /// Puts a marker behind each field that the copy lacks, or rustc would deny that the node has it.

@@ -15,7 +15,7 @@ pub enum Kind {
     Number(String),
     /// What stands between braces.
     Fields(TokenStream),
-    /// One of `( ) [ ] = | . .. ::`.
+    /// One of `( ) [ ] = | . .. :: & ? @`.
     Mark(&'static str),
 }
 
@@ -25,7 +25,7 @@ pub struct Token {
     pub at: Location,
 }
 
-const MARKS: [&str; 9] = ["..", "::", "(", ")", "[", "]", "=", "|", "."];
+const MARKS: [&str; 12] = ["..", "::", "(", ")", "[", "]", "=", "|", ".", "&", "?", "@"];
 
 pub fn tokens(source: &Source) -> Result<Vec<Token>, Mistake> {
     let mut lexer = Lexer { tokens: Vec::new(), depth: 0 };
@@ -231,10 +231,8 @@ fn foreign(character: char, at: &Location) -> Mistake {
         '-' => {
             "`-` has no meaning in a pattern; match a constant as in `Const{value: -1}`".to_owned()
         }
-        ':' | '@' => {
-            format!("`{character}` has no meaning in a pattern; name a node as in `Const=k`")
-        }
-        '?' | '$' => format!("remove this `{character}`: a capture is a plain lower-case name"),
+        ':' => "`:` has no meaning in a pattern; name a node as in `Const=k`".to_owned(),
+        '$' => "remove this `$`: a capture is a plain lower-case name".to_owned(),
         '!' => "`!` has no meaning in a pattern, which cannot call a macro or negate".to_owned(),
         '}' => "this `}` closes nothing".to_owned(),
         _ if character.is_ascii_graphic() => {

@@ -1,6 +1,7 @@
 //! The pattern language: from a string or from tokens, to a tree, to a table of positions.
 
 mod lex;
+mod misnamed;
 mod parse;
 mod source;
 mod table;
@@ -10,7 +11,7 @@ mod tree;
 
 pub use source::{Location, Source};
 pub use table::{Row, Table};
-pub use tree::{Alternative, Argument, Pattern, Word};
+pub use tree::{Alternative, Argument, Form, Pattern, Word};
 
 /// The most subpatterns that one pattern may have. The runtime's buffers rely on it.
 const MAX_POSITIONS: usize = 128;

@@ -1,32 +1,38 @@
 //! The grammar of patterns.
 //!
 //! ```text
-//! pattern  = "(" head argument* ")" | head | name | "_"
+//! pattern  = "&"? ("(" head argument* ")" | "(" pattern ("|" pattern)+ ")" | head) | name | "_"
 //! argument = element | "[" element* "]"
 //! element  = pattern | name? ".."
-//! head     = type ("|" type)* ("." number)? ("=" name)?
-//! type     = (word "::")* Word ("{" field ":" rust-pattern, ... "}")?
+//! head     = (type ("|" type)* ("." number)? | "@" (word "::")* word) "?"? ("=" name)?
+//! type     = (word "::")* Word ("{" field (":" rust-pattern)?, ... "}")?
 //! ```
 
-use std::iter::Peekable;
+use std::collections::VecDeque;
 
 use proc_macro2::TokenStream;
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser as _};
 use syn::{Ident, Member, Pat, Token};
 
 use super::lex::{Kind, Token};
-use super::tree::{Alternative, Argument, Pattern, Word};
+use super::tree::{Alternative, Argument, Form, Pattern, Word};
 use super::{Location, MAX_POSITIONS, Mistake};
-use crate::tokens::{bound_names, identifier};
+use crate::tokens::identifier;
 
 type Parsed<T> = Result<T, Mistake>;
+
+const BAR: &str = "`|` goes between node types, as in `(Add|Sub=op x y)`, or between whole patterns in parentheses of their own, as in `((Neg x) | (Not x))`";
+
+const AT: &str =
+    "`@` starts the name of a `#[match_pattern]` function; name a node as in `Const=k`";
 
 pub fn pattern(tokens: Vec<Token>, end: Location) -> Parsed<Pattern> {
     if tokens.is_empty() {
         return Err(Mistake::new(&end, "the pattern is empty; write one such as \"(Add x y)\""));
     }
-    let mut parser = Parser { tokens: tokens.into_iter().peekable(), end, positions: 0 };
+    let mut parser = Parser { tokens: tokens.into(), last: end.clone(), end, positions: 0 };
     let pattern = parser.element()?;
     if pattern.is_rest {
         return Err(Mistake::new(
@@ -34,9 +40,10 @@ pub fn pattern(tokens: Vec<Token>, end: Location) -> Parsed<Pattern> {
             "`..` stands for the rest of a node's input list, so it cannot be a whole pattern",
         ));
     }
-    let Some(extra) = parser.tokens.next() else { return Ok(pattern) };
+    let Some(extra) = parser.tokens.pop_front() else { return Ok(pattern) };
     let message = match extra.kind {
         Kind::Mark(close @ (")" | "]")) => format!("this `{close}` closes nothing"),
+        Kind::Mark("|") => BAR.to_owned(),
         _ if pattern.arguments.is_none() => "a node with inputs goes in parentheses, with its type first: `(Add x y)`".to_owned(),
         _ => "the pattern ends before this: check its brackets, or give a second pattern its own `#[match_rule]`".to_owned(),
     };
@@ -44,49 +51,88 @@ pub fn pattern(tokens: Vec<Token>, end: Location) -> Parsed<Pattern> {
 }
 
 struct Parser {
-    tokens: Peekable<std::vec::IntoIter<Token>>,
+    tokens: VecDeque<Token>,
     end: Location,
+    /// Of the last token that was taken.
+    last: Location,
     positions: usize,
 }
 
 impl Parser {
+    fn take(&mut self) -> Option<Token> {
+        self.tokens.pop_front().inspect(|token| self.last = token.at.clone())
+    }
+
     fn eat(&mut self, mark: &str) -> Option<Location> {
-        self.tokens
-            .next_if(|token| matches!(token.kind, Kind::Mark(other) if other == mark))
-            .map(|token| token.at)
+        self.peeks(mark).then(|| self.take())?.map(|token| token.at)
     }
 
-    fn peeks(&mut self, mark: &str) -> bool {
-        self.tokens
-            .peek()
-            .is_some_and(|token| matches!(token.kind, Kind::Mark(other) if other == mark))
+    fn peeks(&self, mark: &str) -> bool {
+        self.is_mark(0, mark)
     }
 
-    fn here(&mut self) -> Location {
-        self.tokens.peek().map_or(&self.end, |token| &token.at).clone()
+    fn is_mark(&self, ahead: usize, mark: &str) -> bool {
+        matches!(self.tokens.get(ahead), Some(Token { kind: Kind::Mark(other), .. }) if *other == mark)
+    }
+
+    /// Whether the token so far ahead starts a pattern that is no node type.
+    fn is_no_type(&self, ahead: usize) -> bool {
+        match self.tokens.get(ahead).map(|token| &token.kind) {
+            Some(Kind::Word(text)) => {
+                !text.starts_with(char::is_uppercase) && !self.is_mark(ahead + 1, "::")
+            }
+            Some(Kind::Mark("(" | "&" | "@")) => true,
+            _ => false,
+        }
+    }
+
+    fn here(&self) -> Location {
+        self.tokens.front().map_or(&self.end, |token| &token.at).clone()
     }
 
     fn word(&mut self, expected: &str) -> Parsed<Word> {
         let at = self.here();
-        match self.tokens.next() {
+        match self.take() {
             Some(Token { kind: Kind::Word(text), at }) => Ok(Word::new(text, at)),
             _ => Err(Mistake::new(&at, format!("expected {expected}"))),
         }
     }
 
-    fn element(&mut self) -> Parsed<Pattern> {
-        let at = self.here();
+    fn count(&mut self, at: &Location) -> Parsed<()> {
         self.positions += 1;
         if self.positions > MAX_POSITIONS {
-            return Err(Mistake::new(
-                &at,
-                format!("a pattern has at most {MAX_POSITIONS} nodes and names"),
-            ));
+            let message = format!("a pattern has at most {MAX_POSITIONS} nodes and names");
+            return Err(Mistake::new(at, message));
         }
-        let message = match self.tokens.next().map(|token| token.kind) {
+        Ok(())
+    }
+
+    fn element(&mut self) -> Parsed<Pattern> {
+        let look = self.eat("&");
+        let pattern = self.subtree()?;
+        match look {
+            Some(at) if pattern.alternatives.is_empty() && matches!(pattern.form, Form::Plain) => {
+                Err(Mistake::new(
+                    &at,
+                    "a name covers nothing, so remove this `&`; it goes before a node, as in `&Load=l`",
+                ))
+            }
+            _ => Ok(Pattern { looks: look.is_some(), ..pattern }),
+        }
+    }
+
+    fn subtree(&mut self) -> Parsed<Pattern> {
+        let at = self.here();
+        self.count(&at)?;
+        let message = match self.take().map(|token| token.kind) {
             Some(Kind::Mark("(")) => return self.node(&at),
             Some(Kind::Mark("..")) => return Ok(Pattern { is_rest: true, ..any(None, at) }),
-            Some(Kind::Word(text)) => return self.leaf(Word::new(text, at)),
+            Some(Kind::Word(text)) => return self.leaf(Word::new(text, at)).and_then(complete),
+            Some(Kind::Mark("@")) => return self.named(&at).and_then(complete),
+            Some(Kind::Mark("&")) => "one `&` is enough: remove this one".to_owned(),
+            Some(Kind::Mark("?")) => {
+                "remove this `?`: a capture is a plain lower-case name, and an optional node is written `(Cast? x)`".to_owned()
+            }
             Some(Kind::Number(number)) => format!(
                 "a literal is not a pattern; match a constant by its field, as in `Const{{value: {number}}}`"
             ),
@@ -97,9 +143,7 @@ impl Parser {
                 "a list in brackets is an input of a node, as in `(Call f [a b])`".to_owned()
             }
             Some(Kind::Mark(close @ (")" | "]"))) => format!("this `{close}` closes nothing"),
-            Some(Kind::Mark("|")) => {
-                "`|` goes between node types, as in `(Add|Sub=op x y)`".to_owned()
-            }
+            Some(Kind::Mark("|")) => BAR.to_owned(),
             Some(Kind::Mark(mark)) => format!("expected a node or a name, but found `{mark}`"),
             None => "expected a node or a name".to_owned(),
         };
@@ -129,8 +173,21 @@ impl Parser {
     }
 
     fn node(&mut self, open: &Location) -> Parsed<Pattern> {
-        let first = self.word("a node type after `(`, as in `(Add x y)`")?;
-        let mut pattern = self.head(first)?;
+        if self.peeks("(") || self.peeks("&") || (self.is_no_type(0) && self.is_mark(1, "|")) {
+            let first = self.element()?;
+            return self.either(first, open);
+        }
+        let mut pattern = match self.eat("@") {
+            Some(at) => self.named(&at)?,
+            None => {
+                let first = self.word("a node type after `(`, as in `(Add x y)`")?;
+                self.head(first)?
+            }
+        };
+        if self.peeks("|") {
+            self.count(open)?;
+            return self.either(complete(pattern)?, open);
+        }
         let mut arguments = Vec::new();
         while !self.closes(open, "(", ")")? {
             arguments.push(match self.eat("[") {
@@ -150,8 +207,51 @@ impl Parser {
                 &at,
                 "a node's name goes right after its type, as in `(Mul=m a b)`",
             )),
-            None => Ok(pattern),
+            None => complete(pattern),
         }
+    }
+
+    fn either(&mut self, first: Pattern, open: &Location) -> Parsed<Pattern> {
+        let (at, mut branches) = (first.at.clone(), vec![first]);
+        while self.eat("|").is_some() {
+            branches.push(self.element()?);
+        }
+        if let [only] = &branches[..] {
+            let message = match only.looks {
+                true => "`&` goes before the parenthesis, as in `&(Load p)`",
+                false => {
+                    "expected a node type after `(`, as in `(Add x y)`, or alternatives, as in `((Neg x) | (Not x))`"
+                }
+            };
+            return Err(Mistake::new(open, message));
+        }
+        if let Some(rest) = branches.iter().find(|branch| branch.is_rest) {
+            return Err(Mistake::new(
+                &rest.at,
+                "an alternative is one value, not the rest of a list: remove `..`",
+            ));
+        }
+        if !self.closes(open, "(", ")")? {
+            let message = "expected `|` or `)`: an alternative with inputs goes in parentheses of its own, as in `((Neg x) | (Not x))`";
+            return Err(Mistake::new(&self.here(), message));
+        }
+        if let Some(at) = self.eat("=") {
+            let message = "name the node in each alternative, as in `((Neg=n x) | (Not=n x))`";
+            return Err(Mistake::new(&at, message));
+        }
+        let arguments = Some(branches.into_iter().map(Argument::One).collect());
+        Ok(Pattern { form: Form::Either, arguments, ..any(None, at) })
+    }
+
+    fn named(&mut self, sign: &Location) -> Parsed<Pattern> {
+        let first = self.word("a name").map_err(|_| Mistake::new(sign, AT))?;
+        let (mut path, name) = self.path(first)?;
+        if is_type(&name) || identifier(&name.text, name.at.span).is_none() {
+            return Err(Mistake::new(sign, AT));
+        }
+        let at = name.at.clone();
+        path.push(name);
+        self.finish_head(Pattern { form: Form::Named(path), ..any(None, at) })
     }
 
     fn list(&mut self, open: &Location) -> Parsed<Vec<Pattern>> {
@@ -172,7 +272,7 @@ impl Parser {
         if self.eat(close).is_some() {
             return Ok(true);
         }
-        if self.tokens.peek().is_none() || (open == "[" && self.peeks(")")) {
+        if self.tokens.front().is_none() || (open == "[" && self.peeks(")")) {
             return Err(Mistake::new(
                 at,
                 format!("this `{open}` is never closed: add a `{close}`"),
@@ -184,12 +284,12 @@ impl Parser {
     fn head(&mut self, first: Word) -> Parsed<Pattern> {
         let mut pattern = any(None, first.at.clone());
         pattern.alternatives.push(self.alternative(first)?);
-        while self.eat("|").is_some() {
+        while !self.is_no_type(1) && self.eat("|").is_some() {
             let next = self.word("a node type after `|`")?;
             pattern.alternatives.push(self.alternative(next)?);
         }
         if let Some(dot) = self.eat(".") {
-            let number = self.tokens.next().and_then(|token| match token.kind {
+            let number = self.take().and_then(|token| match token.kind {
                 Kind::Number(number) => number.parse().ok(),
                 _ => None,
             });
@@ -197,9 +297,29 @@ impl Parser {
                 Mistake::new(&dot, "expected the number of a result after `.`, as in `DivRem.1`")
             })?;
         }
+        match self.tokens.front() {
+            // Only a string is sure to show that the two touch, as in `Const@k`.
+            Some(Token { kind: Kind::Mark("@"), at })
+                if !at.bytes.is_empty() && !at.is_apart_from(&self.last) =>
+            {
+                Err(Mistake::new(at, AT))
+            }
+            _ => self.finish_head(pattern),
+        }
+    }
+
+    fn finish_head(&mut self, mut pattern: Pattern) -> Parsed<Pattern> {
+        // With a space it is a variable of egg's, as in `(Neg ?x)`.
+        pattern.is_optional = !self.here().is_apart_from(&self.last) && self.eat("?").is_some();
         if self.eat("=").is_some() {
             pattern.name = Some(self.word("a name after `=`, as in `Const=k`")?)
                 .filter(|name| name.text != "_");
+        }
+        if self.peeks("?") && !self.here().is_apart_from(&self.last) {
+            return Err(Mistake::new(
+                &self.here(),
+                "`?` goes right after the type, as in `(Cast?=c x)`",
+            ));
         }
         match self.eat("..") {
             Some(at) => {
@@ -209,7 +329,8 @@ impl Parser {
         }
     }
 
-    fn alternative(&mut self, mut last: Word) -> Parsed<Alternative> {
+    /// The modules of a path, and its last word.
+    fn path(&mut self, mut last: Word) -> Parsed<(Vec<Word>, Word)> {
         let mut modules = Vec::new();
         while self.eat("::").is_some() {
             if identifier(&last.text, last.at.span).is_none()
@@ -222,22 +343,41 @@ impl Parser {
             }
             modules.push(std::mem::replace(&mut last, self.word("a name after `::`")?));
         }
+        Ok((modules, last))
+    }
+
+    fn alternative(&mut self, first: Word) -> Parsed<Alternative> {
+        let (modules, last) = self.path(first)?;
         if !is_type(&last) {
             return Err(Mistake::new(
                 &last.at,
                 format!(
-                    "expected a node type, which starts with a capital letter, but found `{}`",
+                    "expected a node type, which starts with a capital letter, but found `{0}`; a named pattern is written `@{0}`",
                     last.text
                 ),
             ));
         }
-        let (fields, braces) =
-            match self.tokens.next_if(|token| matches!(token.kind, Kind::Fields(_))) {
-                Some(Token { kind: Kind::Fields(tokens), at }) => (fields(tokens, &at)?, Some(at)),
-                _ => (Vec::new(), None),
-            };
+        let has_fields = matches!(self.tokens.front(), Some(Token { kind: Kind::Fields(_), .. }));
+        let (fields, braces) = match has_fields.then(|| self.take()).flatten() {
+            Some(Token { kind: Kind::Fields(tokens), at }) => (fields(tokens, &at)?, Some(at)),
+            _ => (Vec::new(), None),
+        };
         Ok(Alternative { modules, name: last, fields, braces })
     }
+}
+
+/// Checks a head against its arguments.
+fn complete(pattern: Pattern) -> Parsed<Pattern> {
+    let arguments = pattern.arguments.as_deref().unwrap_or_default();
+    let are_single = arguments.iter().all(|it| matches!(it, Argument::One(one) if !one.is_rest));
+    let message = if pattern.is_optional && !(arguments.len() == 1 && are_single) {
+        "an optional node has one input, which stands in its place, as in `(Cast? x)`; for any other write alternatives, as in `((Add x _) | x)`"
+    } else if matches!(pattern.form, Form::Named(_)) && !are_single {
+        "each input of a named pattern is one value: write it without `..` or brackets"
+    } else {
+        return Ok(pattern);
+    };
+    Err(Mistake::new(&pattern.at, message))
 }
 
 fn is_type(word: &Word) -> bool {
@@ -246,7 +386,17 @@ fn is_type(word: &Word) -> bool {
 
 fn any(name: Option<Word>, at: Location) -> Pattern {
     let name = name.filter(|name| name.text != "_");
-    Pattern { alternatives: Vec::new(), result: 0, name, is_rest: false, arguments: None, at }
+    Pattern {
+        form: Form::Plain,
+        looks: false,
+        is_optional: false,
+        alternatives: Vec::new(),
+        result: 0,
+        name,
+        is_rest: false,
+        arguments: None,
+        at,
+    }
 }
 
 fn fields(tokens: TokenStream, at: &Location) -> Parsed<Vec<(Member, Pat)>> {
@@ -257,6 +407,11 @@ fn fields(tokens: TokenStream, at: &Location) -> Parsed<Vec<(Member, Pat)>> {
             }
             Err(_) => Member::Unnamed(input.parse()?),
         };
+        if !input.peek(Token![:])
+            && matches!(&member, Member::Named(name) if !name.to_string().starts_with(char::is_uppercase))
+        {
+            return Ok((member.clone(), Pat::parse_single.parse2(member.into_token_stream())?));
+        }
         input.parse::<Token![:]>()?;
         Ok((member, Pat::parse_multi_with_leading_vert(input)?))
     };
@@ -267,14 +422,5 @@ fn fields(tokens: TokenStream, at: &Location) -> Parsed<Vec<(Member, Pat)>> {
             "expected `field: pattern`, separated by commas, as in `Const{value: 1 | 2}`",
         )
     };
-    let fields: Vec<_> = list.parse2(tokens).map_err(malformed)?.into_iter().collect();
-    match fields.iter().flat_map(|(_, pattern)| bound_names(pattern)).next() {
-        Some(name) => Err(Mistake::new(
-            at,
-            format!(
-                "a field pattern cannot bind `{name}`: capture the node, as in `Const=k`, and read its field"
-            ),
-        )),
-        None => Ok(fields),
-    }
+    Ok(list.parse2(tokens).map_err(malformed)?.into_iter().collect())
 }

@@ -1,7 +1,9 @@
-//! Flattens a pattern into its position table, and checks its names.
+//! Flattens a pattern into its position table, and says what its names stand for.
 
-use super::Mistake;
-use super::tree::{Argument, Pattern, Word};
+use syn::Ident;
+
+use super::tree::{Argument, Form, Pattern, Word};
+use super::{Mistake, misnamed};
 
 /// One subpattern.
 pub struct Row {
@@ -19,13 +21,27 @@ impl Row {
         self.pattern.name.as_ref().map(|name| name.text.as_str())
     }
 
-    fn is_named(&self, name: &Word) -> bool {
+    pub(super) fn is_named(&self, name: &Word) -> bool {
         let own = self.pattern.name.as_ref();
         own.is_some_and(|own| own.text == name.text && own.namesake == name.namesake)
     }
 
     pub fn is_typed(&self) -> bool {
         !self.pattern.alternatives.is_empty()
+    }
+
+    pub fn is_either(&self) -> bool {
+        matches!(self.pattern.form, Form::Either)
+    }
+
+    /// Whether it is `@name`.
+    pub fn is_use(&self) -> bool {
+        matches!(self.pattern.form, Form::Named(_))
+    }
+
+    /// The names that its field patterns bind. All its types bind the same.
+    pub fn bindings(&self) -> impl Iterator<Item = Ident> {
+        self.pattern.alternatives.iter().take(1).flat_map(|first| first.bindings())
     }
 
     /// Whether swapping its two arguments gives another pattern. Twins make no second variant.
@@ -41,8 +57,7 @@ impl Table {
     pub fn new(pattern: Pattern) -> Result<Self, Vec<Mistake>> {
         let mut table = Self(Vec::new());
         table.add(pattern, 0, 0, None);
-        let mistakes: Vec<_> =
-            (1..table.0.len()).filter_map(|position| table.misnamed(position)).collect();
+        let mistakes = misnamed::find(&table);
         if mistakes.is_empty() { Ok(table) } else { Err(mistakes) }
     }
 
@@ -60,25 +75,72 @@ impl Table {
         }
     }
 
-    fn misnamed(&self, position: usize) -> Option<Mistake> {
-        let row = &self.0[position];
-        let name = row.pattern.name.as_ref()?;
-        let text = &name.text;
-        let mut ancestors = std::iter::successors(Some(row.parent), |&above| {
-            (above > 0).then(|| self.0[above].parent)
-        });
-        let message = if text == "root" {
-            "`root` always names the whole match: give this another name".to_owned()
-        } else if ancestors.any(|above| self.0[above].is_named(name)) {
-            format!(
-                "`{text}` names both a node and one of its own inputs, which cannot be the same: rename one of them"
-            )
-        } else if row.pattern.is_rest | self.0[row.same_as?].pattern.is_rest {
-            format!("`{text}` names a list, so it can be used only once: rename one of them")
-        } else {
-            return None;
-        };
-        Some(Mistake::new(&name.at, message))
+    pub fn children(&self, parent: usize) -> impl Iterator<Item = usize> {
+        (parent + 1..self.0.len()).filter(move |&child| self.0[child].parent == parent)
+    }
+
+    /// `position` and those above it.
+    pub(super) fn upwards(&self, position: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(position), |&at| (at > 0).then(|| self.0[at].parent))
+    }
+
+    /// Whether two positions lie in different alternatives, and so never in one match.
+    pub fn are_exclusive(&self, first: usize, second: usize) -> bool {
+        let fork = self.upwards(first).find(|&above| self.upwards(second).any(|at| at == above));
+        fork.is_some_and(|fork| fork != first && fork != second && self.0[fork].is_either())
+    }
+
+    /// The positions with the name of `position`, itself included.
+    pub fn aliases(&self, position: usize) -> impl Iterator<Item = usize> {
+        let first = |at: usize| self.0[at].same_as.unwrap_or(at);
+        (0..self.0.len()).filter(move |&other| first(other) == first(position))
+    }
+
+    /// The positions that give the capture at `position` its type: one for each alternative. There
+    /// are none unless it has a type in every match.
+    pub fn typings(&self, position: usize) -> Vec<usize> {
+        self.typings_in(0, position).unwrap_or_default()
+    }
+
+    fn typings_in(&self, top: usize, capture: usize) -> Option<Vec<usize>> {
+        let row = &self.0[top];
+        let mut beneath = self.children(top).map(|child| self.typings_in(child, capture));
+        if row.is_either() {
+            return Some(beneath.collect::<Option<Vec<_>>>()?.concat());
+        }
+        if capture == 0 {
+            return (row.is_typed() && !row.pattern.is_optional).then(|| vec![top]);
+        }
+        let is_alias = row.same_as.unwrap_or(top) == self.0[capture].same_as.unwrap_or(capture);
+        if is_alias && row.is_typed() { Some(vec![top]) } else { beneath.find_map(|found| found) }
+    }
+
+    /// Whether `position` is the root, or an alternative for it.
+    pub fn is_outermost(&self, position: usize) -> bool {
+        self.upwards(position).skip(1).all(|above| self.0[above].is_either())
+    }
+
+    /// Whether the capture at `position` may be absent. The root never is.
+    pub fn is_optional(&self, position: usize) -> bool {
+        position > 0 && self.0[position].pattern.is_optional
+    }
+
+    /// Whether the runtime may expand the pattern, and so give its positions other numbers. Only
+    /// the runtime knows whether a node with three or four inputs is associative.
+    pub fn may_expand(&self) -> bool {
+        self.0.iter().any(|Row { pattern, .. }| {
+            let arguments = pattern.arguments.as_deref().unwrap_or_default();
+            let is_single = |it: &Argument| matches!(it, Argument::One(one) if !one.is_rest);
+            !matches!(pattern.form, Form::Plain)
+                || pattern.is_optional
+                || (matches!(arguments.len(), 3 | 4) && arguments.iter().all(is_single))
+        })
+    }
+
+    /// Each name that a field pattern binds, with its position.
+    pub fn bindings(&self) -> impl Iterator<Item = (Ident, usize)> {
+        let rows = self.0.iter().enumerate();
+        rows.flat_map(|(position, row)| row.bindings().map(move |name| (name, position)))
     }
 
     /// The position that stands for the same value as `position` and has a type, or else `position`.

@@ -9,9 +9,9 @@ const NAMES: [&str; 7] = ["x", "y", "trueValue", "type", "größe", "_", "值"];
 const TYPES: [&str; 5] =
     ["Add", "other::Mul", "Const{value: 1 | 2}", "Cmp{0: Cond::Lt, ty: _}", "Äußer"];
 const SPACES: [&str; 6] = [" ", "\t", "\r\n", "  \n\n", " // a ) comment\n", " /* ( */ "];
-const NOISE: [&str; 22] = [
-    "(", ")", "[", "]", "{", "}", "=", "|", "..", ".", "::", ",", "“", "\0", "'", "\"", "r#", "1",
-    "Self", "root", "\u{feff}", "\\",
+const NOISE: [&str; 25] = [
+    "&", "?", "@", "(", ")", "[", "]", "{", "}", "=", "|", "..", ".", "::", ",", "“", "\0", "'",
+    "\"", "r#", "1", "Self", "root", "\u{feff}", "\\",
 ];
 
 fn pick<'a>(rng: &mut Rng, items: &[&'a str]) -> &'a str {
@@ -26,8 +26,17 @@ fn generate(rng: &mut Rng, depth: u32, space: &mut dyn FnMut() -> &'static str) 
     let mut text = (0..rng.usize(1..3)).map(|_| pick(rng, &TYPES)).collect::<Vec<_>>().join("|");
     text += pick(rng, &["", "", ".1"]);
     text += pick(rng, &["", "=a", "=B"]);
+    let look = pick(rng, &["", "", "&"]);
     if depth == 0 || rng.bool() {
-        return text;
+        return format!("{look}{text}");
+    }
+    match rng.u32(..8) {
+        0 => {
+            return format!("{look}({text}{}| (Neg {}))", space(), generate(rng, depth - 1, space));
+        }
+        1 => return format!("{look}(Cast?=c{}{})", space(), generate(rng, depth - 1, space)),
+        2 => return format!("{look}(@other::part{}{})", space(), generate(rng, depth - 1, space)),
+        _ => {}
     }
     for _ in 0..rng.usize(..3) {
         text += space();
@@ -37,7 +46,7 @@ fn generate(rng: &mut Rng, depth: u32, space: &mut dyn FnMut() -> &'static str) 
             _ => generate(rng, depth - 1, space),
         };
     }
-    format!("({text})")
+    format!("{look}({text})")
 }
 
 fn quoted(text: &str) -> Source {
@@ -66,7 +75,11 @@ fn outline(pattern: &Pattern) -> String {
         .as_ref()
         .map(|arguments| arguments.iter().map(argument).collect::<Vec<_>>());
     let name = pattern.name.as_ref().map(|name| &name.text);
-    format!("{:?}", (types.collect::<Vec<_>>(), pattern.result, name, pattern.is_rest, arguments))
+    let form = (std::mem::discriminant(&pattern.form), pattern.looks, pattern.is_optional);
+    format!(
+        "{:?}",
+        (form, types.collect::<Vec<_>>(), pattern.result, name, pattern.is_rest, arguments)
+    )
 }
 
 #[test]

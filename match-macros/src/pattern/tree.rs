@@ -2,15 +2,20 @@
 
 use std::fmt;
 
-use syn::{Member, Pat};
+use syn::{Ident, Member, Pat};
 
 use super::Location;
 use crate::node::member_name;
-use crate::tokens::tidy;
+use crate::tokens::{bound_names, tidy};
 
 #[derive(Clone)]
 pub struct Pattern {
-    /// Empty if any value matches.
+    pub form: Form,
+    /// Whether `&` stands before it.
+    pub looks: bool,
+    /// Whether `?` follows its type.
+    pub is_optional: bool,
+    /// Empty unless it names node types.
     pub alternatives: Vec<Alternative>,
     pub result: u8,
     pub name: Option<Word>,
@@ -20,6 +25,16 @@ pub struct Pattern {
     pub arguments: Option<Vec<Argument>>,
     /// Its first type, or else its name.
     pub at: Location,
+}
+
+#[derive(Clone)]
+pub enum Form {
+    /// A node, a name or `_`.
+    Plain,
+    /// One of its arguments.
+    Either,
+    /// `@path`
+    Named(Vec<Word>),
 }
 
 #[derive(Clone)]
@@ -70,6 +85,13 @@ impl Pattern {
     }
 }
 
+impl Alternative {
+    /// The names that its field patterns bind.
+    pub fn bindings(&self) -> impl Iterator<Item = Ident> {
+        self.fields.iter().flat_map(|(_, pattern)| bound_names(pattern))
+    }
+}
+
 impl Argument {
     pub fn patterns(&self) -> &[Pattern] {
         match self {
@@ -86,18 +108,22 @@ fn joined(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> St
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = self.name.as_ref().map(Word::to_string);
-        if self.alternatives.is_empty() {
-            return write!(
-                f,
-                "{}{}",
-                name.as_deref().unwrap_or("_"),
-                if self.is_rest { ".." } else { "" }
-            );
-        }
-        let mut head = joined(&self.alternatives, "|");
+        f.write_str(if self.looks { "&" } else { "" })?;
+        let mut head = match &self.form {
+            Form::Either => {
+                return write!(f, "({})", joined(self.arguments.iter().flatten(), " | "));
+            }
+            Form::Named(path) => format!("@{}", joined(path, "::")),
+            Form::Plain if self.alternatives.is_empty() => {
+                let dots = if self.is_rest { ".." } else { "" };
+                return write!(f, "{}{dots}", name.as_deref().unwrap_or("_"));
+            }
+            Form::Plain => joined(&self.alternatives, "|"),
+        };
         if self.result > 0 {
             head += &format!(".{}", self.result);
         }
+        head.extend(self.is_optional.then_some('?'));
         head.extend(name.map(|name| format!("={name}")));
         match self.arguments.as_deref() {
             None => f.write_str(&head),

@@ -2,6 +2,7 @@
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Attribute, Expr, Ident, LitStr, Meta, Path, parse_quote};
 
@@ -27,7 +28,13 @@ const SYNTAX: Syntax = Syntax {
     synonyms: &[("if", "when"), ("guard", "when"), ("where", "when"), ("prio", "priority")],
 };
 
-/// One `#[match_rule(...)]`, not yet parsed.
+const NAMED_SYNTAX: Syntax = Syntax {
+    attribute: "match_pattern",
+    examples: &["inputs(x, y)", "when = k.value > 0"],
+    synonyms: &[("if", "when"), ("guard", "when"), ("where", "when"), ("parameters", "inputs")],
+};
+
+/// One `#[match_rule(...)]` or `#[match_pattern(...)]`, not yet parsed.
 pub struct RuleAttribute {
     /// The attribute's name, as the user imported it.
     pub path: Option<Path>,
@@ -48,6 +55,7 @@ pub struct Options {
     pub overrides: Option<Ident>,
     pub allow: Vec<Path>,
     pub set: Option<LitStr>,
+    pub inputs: Vec<Ident>,
 }
 
 impl Options {
@@ -61,6 +69,7 @@ impl Options {
             "exclusive" => self.exclusive = given.flag().map(|()| Some(given.name.clone()))?,
             "overrides" => self.overrides = Some(given.maybe_quoted()?),
             "allow" => self.allow = given.list(Path::parse_mod_style)?,
+            "inputs" => self.inputs = given.list(Ident::parse_any)?,
             "set" => self.set = Some(given.value()?),
             _ => return Err(given.malformed()),
         }
@@ -70,10 +79,11 @@ impl Options {
 
 impl RuleAttribute {
     /// The pattern is everything before the first comma.
-    pub fn parse(&self, errors: &mut Errors) -> Option<(Source, Options)> {
+    pub fn parse(&self, is_named: bool, errors: &mut Errors) -> Option<(Source, Options)> {
+        let syntax = if is_named { &NAMED_SYNTAX } else { &SYNTAX };
         let trees: Vec<TokenTree> = self.arguments.clone().into_iter().collect();
         let is = |tree: &TokenTree, mark| matches!(tree, TokenTree::Punct(punct) if punct.as_char() == mark);
-        let is_option = |tree: &TokenTree| SYNTAX.example(&tree.to_string()).is_some();
+        let is_option = |tree: &TokenTree| syntax.example(&tree.to_string()).is_some();
         let (pattern, options) =
             trees.split_at(trees.iter().take_while(|tree| !is(tree, ',')).count());
         let (span, message) = match (pattern, options) {
@@ -93,9 +103,15 @@ impl RuleAttribute {
             }
             _ => {
                 let (options, _) =
-                    SYNTAX.parse(explicit(quote!(#(#options)*)), errors, Options::read);
+                    syntax.parse(explicit(quote!(#(#options)*)), errors, Options::read);
                 return Some((Source::new(quote!(#(#pattern)*)), options));
             }
+        };
+        let message = match is_named {
+            true => message
+                .replace("a rule", "a `#[match_pattern]`")
+                .replace("match_rule", "match_pattern"),
+            false => message.to_owned(),
         };
         errors.push(syn::Error::new(span, message));
         None

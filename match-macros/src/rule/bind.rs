@@ -4,7 +4,7 @@ use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{Ident, Type};
 
-use super::model::{Container, Subject, Takes};
+use super::model::{Container, Subject, Takes, found};
 use super::names::{Meaning, capture_at_level, meaning};
 use crate::common::{listed, nearest};
 use crate::hygiene::same_level;
@@ -17,18 +17,35 @@ pub struct Binder<'a> {
     bindings: Vec<Ident>,
     /// The inputs that earlier parameters took.
     taken: Vec<(usize, Option<String>)>,
+    /// Whether the function is a `#[match_pattern]`, which runs before anything is emitted.
+    is_named: bool,
 }
 
 impl<'a> Binder<'a> {
-    pub fn new(table: &'a Table, bindings: Vec<Ident>) -> Self {
-        Self { table, bindings, taken: Vec::new() }
+    pub fn new(table: &'a Table, bindings: Vec<Ident>, is_named: bool) -> Self {
+        Self { table, bindings, taken: Vec::new(), is_named }
     }
 
     pub fn bind(&mut self, name: &Ident, ty: &Type) -> syn::Result<Takes> {
         if let Some(binding) = self.binding(name) {
             return Ok(Takes::Binding(binding.clone()));
         }
-        let takes = match meaning(name, self.table).ok_or_else(|| self.uncaptured(name))? {
+        let meaning = meaning(name, self.table).ok_or_else(|| self.uncaptured(name))?;
+        let ty = self.unwrap_optional(&meaning, name, ty)?;
+        let takes = match meaning {
+            Meaning::Patch
+            | Meaning::Consumer
+            | Meaning::Id(Subject::Consumer)
+            | Meaning::Edge(..)
+                if self.is_named =>
+            {
+                let message = format!(
+                    "a named pattern takes only nodes, ids and bindings: leave `{name}` to the rule that uses it"
+                );
+                return Err(syn::Error::new(name.span(), message));
+            }
+            Meaning::Found(position) => Takes::Binding(found(position)),
+            Meaning::Field(binding) => Takes::Field(binding),
             Meaning::Graph if matches!(bare(ty), Type::Reference(reference) if reference.mutability.is_some()) =>
             {
                 let message = "a rule cannot change the graph; a rewrite adds nodes through `patch: &mut Patch<...>`";
@@ -59,6 +76,34 @@ impl<'a> Binder<'a> {
         Ok(takes)
     }
 
+    /// The `T` of the `Option<T>` as which an optional node is taken.
+    fn unwrap_optional<'t>(
+        &self,
+        meaning: &Meaning,
+        name: &Ident,
+        ty: &'t Type,
+    ) -> syn::Result<&'t Type> {
+        let fix = match (meaning, container(ty)) {
+            (
+                &(Meaning::Capture(at) | Meaning::Id(Subject::Position(at)) | Meaning::Edge(at, _)),
+                _,
+            ) if !self.table.is_optional(at) => return Ok(ty),
+            (Meaning::Capture(_), (Container::Option, inner)) if referent(inner)?.is_some() => {
+                return Ok(inner);
+            }
+            (Meaning::Id(Subject::Position(_)), (Container::Option, inner)) => return Ok(inner),
+            (Meaning::Capture(_), _) => {
+                "take a reference to it in an `Option`, as in `Option<&CastNode>`".to_owned()
+            }
+            (Meaning::Id(Subject::Position(_)), _) => format!("take it as `Option<{}>`", tidy(ty)),
+            (Meaning::Edge(..), _) => {
+                "write alternatives, each with its own rule, to take its edges".to_owned()
+            }
+            _ => return Ok(ty),
+        };
+        Err(syn::Error::new_spanned(ty, format!("the node of `{name}` is optional: {fix}")))
+    }
+
     /// A binding of another macro level is taken only by a name that means nothing at its own.
     fn binding(&self, name: &Ident) -> Option<&Ident> {
         let text = name.unraw().to_string();
@@ -86,6 +131,13 @@ impl<'a> Binder<'a> {
             container,
             ty: ty.clone(),
         };
+        let is_typed = !self.table.typings(position).is_empty();
+        if row.pattern.is_rest && self.is_named {
+            let message = format!(
+                "a named pattern cannot take the list `{name}`: read it in the guard, and bind what you need with `let`"
+            );
+            return Err(syn::Error::new(name.span(), message));
+        }
         if row.pattern.is_rest {
             return match container(ty) {
                 (Container::One, _) => {
@@ -97,10 +149,13 @@ impl<'a> Binder<'a> {
             };
         }
         Ok(match referent(ty)? {
-            Some(node) if row.is_typed() => {
+            Some(node) if is_typed => {
                 Takes::Node { of: Subject::Position(position), ty: node.clone() }
             }
-            _ if position == 0 && row.is_typed() => {
+            _ if self.is_named => Takes::Id { of: Subject::Position(position), ty: ty.clone() },
+            _ if self.table.is_outermost(position)
+                && (row.is_typed() || row.pattern.arguments.is_some() || row.is_use()) =>
+            {
                 Takes::Id { of: Subject::Position(0), ty: ty.clone() }
             }
             _ => input(Container::One, ty),
@@ -110,7 +165,10 @@ impl<'a> Binder<'a> {
     fn uncaptured(&self, name: &Ident) -> syn::Error {
         let bindings: Vec<String> =
             self.bindings.iter().map(|binding| binding.unraw().to_string()).collect();
-        let captures: Vec<&str> = self.table.captures().map(|(capture, _)| capture).collect();
+        let fields: Vec<_> =
+            self.table.bindings().map(|(name, _)| name.unraw().to_string()).collect();
+        let captures = self.table.captures().map(|(capture, _)| capture);
+        let captures: Vec<&str> = fields.iter().map(String::as_str).chain(captures).collect();
         let mut message = format!(
             "`{name}` is not captured by `{}`, which captures {}",
             self.table.0[0].pattern,

@@ -176,14 +176,14 @@ pub fn match_rule(arguments: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 /// The lint levels of a function, for the code that is generated from its rules.
-fn share_lints(function: &mut Method, rules: &[RuleAttribute]) -> TokenStream {
+pub fn share_lints(function: &mut Method, rules: &[RuleAttribute]) -> TokenStream {
     let lints = lints::levels(function.head.attrs.iter().chain(&function.inner_attributes()));
     lints::relax_expectations(&mut function.head.attrs, rules.iter().any(RuleAttribute::has_code));
     lints
 }
 
 /// An item with `keyword` and a body is of the right kind, and rustc reports its syntax error.
-fn unparsed(item: TokenStream, keyword: &str, message: &str) -> TokenStream {
+pub fn unparsed(item: TokenStream, keyword: &str, message: &str) -> TokenStream {
     let is_keyword = |tree: &TokenTree| matches!(tree, TokenTree::Ident(name) if name == keyword);
     let is_body =
         |tree| matches!(tree, TokenTree::Group(body) if body.delimiter() == Delimiter::Brace);
@@ -191,7 +191,7 @@ fn unparsed(item: TokenStream, keyword: &str, message: &str) -> TokenStream {
     if has_body { item } else { misplaced(&item, message) }
 }
 
-fn is_method(signature: &Signature) -> bool {
+pub fn is_method(signature: &Signature) -> bool {
     signature.inputs.first().is_some_and(|first| match first {
         FnArg::Receiver(_) => true,
         FnArg::Typed(first) => {

@@ -7,8 +7,7 @@ use syn::{Expr, ExprGroup, ExprLet, ExprParen, Ident, Type};
 
 use super::bind::container;
 use super::declaration::{as_node_type, constant_cost};
-use super::fields;
-use super::model::{Container, Parameter, Rule, Subject, Takes};
+use super::model::{Container, Parameter, Rule, Subject, Takes, found};
 use super::names::{Meaning, meaning};
 use super::references::References;
 use super::scope::scope;
@@ -25,6 +24,10 @@ pub struct Body<'a> {
     /// The target's type, behind the check that it is a backend.
     pub backend: &'a TokenStream,
     pub paths: &'a Paths,
+    /// Whether it is a `#[match_pattern]`.
+    pub is_named: bool,
+    /// Whether the target is the IR, as that of a named pattern may be, and so no backend.
+    pub is_of_ir: bool,
 }
 
 impl Body<'_> {
@@ -38,7 +41,9 @@ impl Body<'_> {
         let emit = self.call().filter(|_| !self.keeps_bindings());
         let emit = emit.unwrap_or_else(|| quote!(#private::Err(#private::Fault::Missing)));
         let references = self.references().declarations();
-        let fields = fields::methods(self.rule, ty, &backend, self.paths);
+        let fields = self.field_functions().map(|[(parameters, test), (_, show)]| {
+            quote!(fn fields(&self, #parameters) #test fn field_values(&self, #parameters) #show)
+        });
         let guard = self.guard().map(|guard| {
             quote! {
                 fn guard<'graph_of_guard, 'self_in_guard>(
@@ -81,6 +86,46 @@ impl Body<'_> {
                 #cost
             }
         }
+    }
+
+    pub fn ir(&self) -> TokenStream {
+        let (public, target) = (&self.paths.public, self.backend);
+        if self.is_of_ir { target.clone() } else { quote!(<#target as #public::Backend>::Ir) }
+    }
+
+    /// Declares `__frame`, which tells where the positions went if the pattern was expanded.
+    fn frame(&self, site: &TokenStream) -> Option<TokenStream> {
+        self.rule.table.may_expand().then(|| quote!(let __frame = #site.frame();))
+    }
+
+    fn has_frame(&self) -> bool {
+        self.is_named || self.rule.table.may_expand()
+    }
+
+    /// The number by which a site knows `position`.
+    pub fn slot(&self, position: usize) -> TokenStream {
+        if self.has_frame() { quote!(__frame.slot(#position)) } else { quote!(#position) }
+    }
+
+    pub fn is_present(&self, position: usize) -> TokenStream {
+        if self.has_frame() { quote!(__frame.has(#position)) } else { quote!(true) }
+    }
+
+    /// `value`, or an `Option` of it if its node is optional. Braces let it keep its temporaries.
+    pub fn if_present(&self, of: Subject, value: TokenStream) -> TokenStream {
+        let (table, private) = (&self.rule.table, &self.paths.private);
+        let Subject::Position(position) = of else { return value };
+        if !table.is_optional(position) {
+            return value;
+        }
+        let tests = table.aliases(position).map(|alias| self.is_present(alias));
+        quote!(if #(#tests)||* { #private::Some { 0: #value } } else { #private::None })
+    }
+
+    pub fn id(&self, site: &TokenStream, of: Subject) -> TokenStream {
+        let Subject::Position(position) = of else { return quote!(#site.consumer()?) };
+        let slot = self.slot(position);
+        quote!(#site.id(#slot))
     }
 
     fn keeps_bindings(&self) -> bool {
@@ -175,7 +220,7 @@ impl Body<'_> {
                 span = Span::call_site().located_at(rule.parameters[index].ty.span())
             )
         };
-        let inputs = self.inputs();
+        let (inputs, site) = (self.inputs(), quote!(__call.site));
         let others = (0..rule.parameters.len()).filter(|index| !inputs.contains(index));
         // Operands come off a stack, and the patch borrows the call, so it comes last.
         let (patches, others): (Vec<_>, Vec<_>) =
@@ -183,7 +228,8 @@ impl Body<'_> {
         let order = others.into_iter().chain(inputs.iter().rev().copied()).chain(patches);
         let fetches = order.map(|index| {
             let ordinal = inputs.iter().position(|&input| input == index).unwrap_or_default();
-            let (local, value) = (local(index), self.argument(&rule.parameters[index], ordinal));
+            let (local, value) =
+                (local(index), self.argument(&site, &rule.parameters[index], ordinal));
             quote!(let #local = #value;)
         });
         let (backend, arguments) = (backend_local(), (0..rule.parameters.len()).map(local));
@@ -192,27 +238,37 @@ impl Body<'_> {
             Some(output) => quote!(#output::deliver(#called, __call)),
             None => quote!(#called; #private::Ok(())),
         };
-        Some(quote!(#(#fetches)* #deliver))
+        let frame = self.frame(&site);
+        Some(quote!(#frame #(#fetches)* #deliver))
     }
 
-    fn argument(&self, parameter: &Parameter, ordinal: usize) -> TokenStream {
-        let (private, site) = (&self.paths.private, quote!(__call.site));
+    pub fn argument(
+        &self,
+        site: &TokenStream,
+        parameter: &Parameter,
+        ordinal: usize,
+    ) -> TokenStream {
+        let private = &self.paths.private;
         match &parameter.takes {
             Takes::Binding(name) => quote!(#name),
+            Takes::Field(name) => self.field_binding(site, name),
             Takes::Graph => quote!(#site.graph),
             Takes::Patch => quote!(&mut #private::patch(__call)?),
             Takes::Node { of, ty } => {
-                self.view(&site, *of, &self.references().alias(parameter, *of, ty))
+                self.view(site, *of, &self.references().alias(parameter, *of, ty))
             }
             Takes::Id { of, ty } => {
-                let (ty, id) = (self.target.localize(ty), id(&site, *of));
-                let (public, backend) = (&self.paths.public, self.backend);
-                quote!(<#ty as #private::FromId<<<#backend as #public::Backend>::Ir as #public::Ir>::Id>>::from_id(#id))
+                let (ty, id) = (self.target.localize(ty), self.id(site, *of));
+                let (public, ir) = (&self.paths.public, self.ir());
+                self.if_present(
+                    *of,
+                    quote!(<#ty as #private::FromId<<#ir as #public::Ir>::Id>>::from_id(#id)),
+                )
             }
             Takes::Input { position, field, container, ty } => {
-                let param = self.param(*container, ty);
+                let (param, slot) = (self.param(*container, ty), self.slot(*position));
                 match container {
-                    Container::One if field.is_none() => quote!(#param::at(__call, #position)?),
+                    Container::One if field.is_none() => quote!(#param::at(__call, #slot)?),
                     Container::One => quote!(#param::one(__call, #ordinal)?),
                     Container::Option => quote!(#param::optional(__call, #ordinal)?),
                     Container::Vec => quote!(#param::all(__call, #ordinal)?),
@@ -227,17 +283,19 @@ impl Body<'_> {
         let (private, node_type) = (&self.paths.private, as_node_type(ty, self.paths));
         let node = match of {
             Subject::Position(position) => {
-                quote!(&#site.node(#position)?, #site.is_swapped(#position))
+                let slot = self.slot(position);
+                quote!(&#site.node(#slot)?, #site.is_swapped(#slot))
             }
             Subject::Consumer => quote!(&#site.consumer_node()?, false),
         };
-        quote!(&*#node_type::view(#node).ok_or(#private::Missing)?)
+        self.if_present(of, quote!(&*#node_type::view(#node).ok_or(#private::Missing)?))
     }
 
-    /// Nested `if`s, since edition 2021 has no `let` chains.
     fn guard(&self) -> Option<TokenStream> {
         let (private, backend, checked) = (&self.paths.private, backend_local(), self.backend);
-        let scope = scope(self, self.rule.options.when.as_ref()?);
+        if self.rule.options.when.is_none() && self.rule.uses.is_empty() {
+            return None;
+        }
         let call = self.keeps_bindings().then(|| self.call()).flatten();
         let bindings = self.rule.parameters.iter().filter_map(|parameter| match &parameter.takes {
             Takes::Binding(name) => Some(name),
@@ -248,8 +306,29 @@ impl Body<'_> {
             Some(_) => (quote!(#private::Some(#bindings)), quote!(#private::None)),
             None => (quote!(#private::Verdict::Pass), quote!(#private::Verdict::Fail)),
         };
+        let (frame, tests) = (self.frame(&quote!(__site)), self.tests(&verdict, &failed));
+        let guard = quote!(#frame #tests);
+        let Some(call) = call else { return Some(guard) };
+        Some(quote! {
+            #private::Verdict::<#checked>::bind(
+                #backend,
+                __site,
+                |#backend, __site| { #guard },
+                |#bindings, #backend, __call| { #call },
+            )
+        })
+    }
+
+    /// Returns `verdict` if the guard and those of the named patterns pass, and else gives `failed`.
+    /// The `if`s nest, since edition 2021 has no `let` chains.
+    pub fn tests(&self, verdict: &TokenStream, failed: &TokenStream) -> TokenStream {
+        let (private, finds) = (&self.paths.private, self.finds(failed));
+        let Some(guard) = &self.rule.options.when else {
+            return quote!(#finds #private::Ok(#verdict));
+        };
+        let scope = scope(self, guard, true);
         // A binding that borrows the backend is reported here, so this stands at the guard.
-        let span = Span::call_site().located_at(self.rule.options.when.span());
+        let span = Span::call_site().located_at(guard.span());
         let passed = respan(quote!(#private::Ok), span);
         let passed = quote_spanned!(span=> return #passed(#verdict););
         let tests = self.rule.conditions.iter().rev().fold(passed, |inner, condition| {
@@ -264,16 +343,36 @@ impl Body<'_> {
             // Unlike `if let`, a `match` may have a pattern that cannot fail.
             quote!(match #value { #pattern => { #(let _ = &#untaken;)* #inner } _ => {} })
         });
-        let guard = quote!(#scope #tests #private::Ok(#failed));
-        let Some(call) = call else { return Some(guard) };
-        Some(quote! {
-            #private::Verdict::<#checked>::bind(
-                #backend,
-                __site,
-                |#backend, __site| { #guard },
-                |#bindings, #backend, __call| { #call },
-            )
-        })
+        quote!(#finds #scope #tests #private::Ok(#failed))
+    }
+
+    /// Runs the named patterns that the match holds, and declares what each name has found.
+    fn finds(&self, failed: &TokenStream) -> TokenStream {
+        let (table, private) = (&self.rule.table, &self.paths.private);
+        let finds = self.rule.uses.iter().map(|(position, named)| {
+            // A pattern of another backend or IR is reported at its name.
+            let at = Span::call_site().located_at(table.0[*position].pattern.at.span);
+            let (found, backend) = (found(*position), backend_local());
+            let call = respan(quote!(<#named>::__find(#backend, __site, __frame)), at);
+            quote! {
+                let #found = match __frame.inner(#position) {
+                    #private::Some(__frame) => match #call? {
+                        #private::None => return #private::Ok(#failed),
+                        __found => __found,
+                    },
+                    #private::None => #private::None,
+                };
+            }
+        });
+        let is_first = |at: &usize| table.0[*at].name().is_some() && table.0[*at].same_as.is_none();
+        let names =
+            self.rule.uses.iter().map(|(position, _)| *position).filter(is_first).map(|first| {
+                let (name, others) = (found(first), table.aliases(first).skip(1).map(found));
+                let unwrap =
+                    (!table.is_optional(first)).then(|| quote!(.ok_or(#private::Missing)?));
+                quote!(let #name = #name #(.or(#others))* #unwrap;)
+            });
+        finds.chain(names).collect()
     }
 
     /// The user's expression, fit to stand before a block. No lint objects to its parentheses.
@@ -293,14 +392,9 @@ impl Body<'_> {
     fn cost(&self) -> Option<TokenStream> {
         let code =
             self.rule.options.cost.as_ref().filter(|_| constant_cost(self.rule).is_none())?;
-        let (private, scope, cost) = (&self.paths.private, scope(self, code), self.operand(code));
-        Some(quote!(#scope let __cost: #private::u32 = #cost; #private::Ok(__cost)))
-    }
-}
-
-pub fn id(site: &TokenStream, of: Subject) -> TokenStream {
-    match of {
-        Subject::Position(position) => quote!(#site.id(#position)),
-        Subject::Consumer => quote!(#site.consumer()?),
+        let (private, scope, cost) =
+            (&self.paths.private, scope(self, code, false), self.operand(code));
+        let frame = self.frame(&quote!(__site));
+        Some(quote!(#frame #scope let __cost: #private::u32 = #cost; #private::Ok(__cost)))
     }
 }

@@ -9,7 +9,6 @@ use syn::{Expr, ExprLit, Ident, Lit, LitStr};
 
 use super::accepted::accepted;
 use super::model::{Container, Parameter, Rule, Takes};
-use super::node_types::NodeType;
 use crate::common::{Paths, nearest, option};
 use crate::node::member_name;
 use crate::pattern::{Argument, Row};
@@ -63,15 +62,7 @@ pub fn declaration(
 ) -> TokenStream {
     let private = &paths.private;
     let options = &rule.options;
-    let positions = rule.table.0.iter().zip(&rule.types);
-    let positions =
-        positions.map(|(row, types)| shared.position(position(row, types, paths), rule, paths));
-    let mut positions = quote!(&[#(#positions),*]);
-    let checks = [pattern_checks(rule, shared, paths), parameter_checks(rule, paths)].concat();
-    let table = checks.iter().any(|check| has_word(check.clone(), "__POSITIONS")).then(|| {
-        let table = std::mem::replace(&mut positions, quote!(__POSITIONS));
-        quote!(const __POSITIONS: &[#private::Position] = #table;)
-    });
+    let (checks, positions) = positions(rule, shared, paths);
     let (method, pattern) =
         (rule.function.name.unraw().to_string(), rule.table.0[0].pattern.to_string());
     let guard = option(options.when.as_ref().map(tidy), paths);
@@ -86,9 +77,7 @@ pub fn declaration(
     let set = option(options.set.as_ref().or(set), paths);
     let source = quote_spanned!(rule.span=> file: ::core::file!(), line: ::core::line!(), column: ::core::column!());
     quote! {{
-        #table
-        // `cargo check` evaluates a free constant, but not an inline or an associated one.
-        #(const _: () = #checks;)*
+        #checks
         #private::Declaration {
             method: #method,
             pattern: #pattern,
@@ -110,6 +99,26 @@ pub fn declaration(
     }}
 }
 
+/// The items that check a pattern, and its position table.
+pub fn positions(rule: &Rule, shared: &mut Shared, paths: &Paths) -> (TokenStream, TokenStream) {
+    let private = &paths.private;
+    let positions =
+        (0..rule.table.0.len()).map(|at| shared.position(position(rule, at, paths), rule, paths));
+    let mut positions = quote!(&[#(#positions),*]);
+    let checks = [
+        pattern_checks(rule, shared, paths),
+        use_checks(rule, paths),
+        parameter_checks(rule, paths),
+    ]
+    .concat();
+    let table = checks.iter().any(|check| has_word(check.clone(), "__POSITIONS")).then(|| {
+        let table = std::mem::replace(&mut positions, quote!(__POSITIONS));
+        quote!(const __POSITIONS: &[#private::Position] = #table;)
+    });
+    // `cargo check` evaluates a free constant, but not an inline or an associated one.
+    (quote!(#table #(const _: () = #checks;)*), positions)
+}
+
 pub fn constant_cost(rule: &Rule) -> Option<TokenStream> {
     match &rule.options.cost {
         None => Some(quote!(1)),
@@ -118,8 +127,9 @@ pub fn constant_cost(rule: &Rule) -> Option<TokenStream> {
     }
 }
 
-fn position(row: &Row, types: &[NodeType], paths: &Paths) -> TokenStream {
-    let private = &paths.private;
+fn position(rule: &Rule, position: usize, paths: &Paths) -> TokenStream {
+    let (private, row, types) = (&paths.private, &rule.table.0[position], &rule.types[position]);
+    let named = rule.uses.iter().find(|(at, _)| *at == position);
     let (parent, argument, result) = (row.parent as u8, row.argument as u8, row.pattern.result);
     let kinds = types.iter().map(|ty| as_node_type(&ty.alias, paths));
     let tests = row.pattern.alternatives.iter().enumerate().flat_map(|(index, alternative)| {
@@ -141,6 +151,10 @@ fn position(row: &Row, types: &[NodeType], paths: &Paths) -> TokenStream {
         (!tests.is_empty()).then(|| quote!(fields: &[#(#tests),*])),
         (result > 0).then(|| quote!(result: #result)),
         arguments(row, paths).map(|arguments| quote!(arguments: #private::Some(#arguments))),
+        row.is_either().then(|| quote!(form: #private::Form::Either)),
+        named.map(|(_, named)| quote!(form: #private::Form::Named(<#named>::__PATTERN))),
+        row.pattern.is_optional.then(|| quote!(optional: true)),
+        row.pattern.looks.then(|| quote!(looks: true)),
         row.is_asymmetric().then(|| quote!(asymmetric: true)),
     ];
     let fields = fields.into_iter().flatten();
@@ -179,15 +193,28 @@ fn pattern_checks(rule: &Rule, shared: &mut Shared, paths: &Paths) -> Vec<TokenS
                 add(call);
             }
         }
-        if let Some(first) = row
-            .same_as
-            .map(|first| rule.table.typed_alias(first))
-            .filter(|&first| first != position)
+        let is_rival = |&other: &usize| {
+            other < position
+                && rule.table.0[other].is_typed()
+                && !rule.table.are_exclusive(other, position)
+        };
+        if let Some(first) = row.same_as.and_then(|first| rule.table.aliases(first).find(is_rival))
         {
             add(quote!(check_repeated(&__POSITIONS[#first], &__POSITIONS[#position])));
         }
     }
     checks
+}
+
+fn use_checks(rule: &Rule, paths: &Paths) -> Vec<TokenStream> {
+    let checks = rule.uses.iter().map(|(position, named)| {
+        let at = &rule.table.0[*position].pattern.at;
+        let inputs = rule.table.children(*position).map(|child| &rule.table.0[child]);
+        let are_names = inputs.map(|row| !row.is_typed() && !row.is_use() && !row.is_either());
+        let call = quote!(check_use(<#named>::__PATTERN, &[#(#are_names),*]));
+        Place::from(at.span).check(call, &rule.source.caret(at), paths)
+    });
+    checks.collect()
 }
 
 fn parameter_checks(rule: &Rule, paths: &Paths) -> Vec<TokenStream> {
@@ -203,8 +230,11 @@ fn parameter_checks(rule: &Rule, paths: &Paths) -> Vec<TokenStream> {
             let captures = rule.table.captures().filter(|(_, other)| other != position);
             let near = nearest(&text, captures.map(|(capture, _)| capture));
             let hint = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
-            let call = quote!(check_edge(&__POSITIONS[#position], #field, #public::FieldKind::#kind, #text, #hint));
-            Some(Place::of(name).check(call, "", paths))
+            let checks = rule.table.typings(*position).into_iter().map(|position| {
+                let call = quote!(check_edge(&__POSITIONS[#position], #field, #public::FieldKind::#kind, #text, #hint));
+                Place::of(name).check(call, "", paths)
+            });
+            Some(quote!({ #(#checks)* }))
         }
         Takes::Input { position, container: Container::Option, .. } => {
             let Row { parent, argument, .. } = rule.table.0[*position];

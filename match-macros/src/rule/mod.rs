@@ -1,4 +1,4 @@
-//! `#[match_rules]` and `#[match_rule]`.
+//! `#[match_rules]`, `#[match_rule]` and `#[match_pattern]`.
 
 mod accepted;
 mod attribute;
@@ -7,8 +7,10 @@ mod block;
 mod body;
 mod conditional;
 mod declaration;
+mod field_pattern;
 mod fields;
 mod model;
+mod named;
 mod names;
 mod node_types;
 mod outside;
@@ -19,4 +21,5 @@ mod trace;
 mod validate;
 
 pub use block::{match_rule, match_rules};
+pub use named::match_pattern;
 pub use node_types::derive_pattern;

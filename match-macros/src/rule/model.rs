@@ -1,6 +1,7 @@
 //! A checked rule, from which expansion cannot fail. The parts that were wrong are left out.
 
 use proc_macro2::{Span, TokenStream};
+use quote::format_ident;
 use syn::{Expr, Ident, Type};
 
 use super::attribute::Options;
@@ -27,6 +28,8 @@ pub struct Rule<'a> {
     pub table: Table,
     /// The alternatives of each position.
     pub types: Vec<Vec<NodeType>>,
+    /// The position of each `@name`, with the alias of its type.
+    pub uses: Vec<(usize, Ident)>,
     pub options: Options,
     /// The operands of the guard's outermost `&&`s.
     pub conditions: Vec<Expr>,
@@ -46,7 +49,10 @@ pub struct Parameter {
 }
 
 pub enum Takes {
+    /// A variable of the guard.
     Binding(Ident),
+    /// What a field pattern binds.
+    Field(Ident),
     Graph,
     Patch,
     Node {
@@ -80,7 +86,23 @@ pub enum Container {
     Slice,
 }
 
+/// The variable for what the named pattern at `position` has found.
+pub fn found(position: usize) -> Ident {
+    format_ident!("__found{position}")
+}
+
 impl Rule<'_> {
+    /// The types that the capture at `position` may have, or none if it may be any value.
+    pub fn types_of(&self, position: usize) -> Vec<&NodeType> {
+        let mut types: Vec<&NodeType> = Vec::new();
+        for typing in self.table.typings(position) {
+            let is_new = |ty: &&NodeType| types.iter().all(|known| known.path != ty.path);
+            let new: Vec<_> = self.types[typing].iter().filter(is_new).collect();
+            types.extend(new);
+        }
+        types
+    }
+
     /// The path that calls the function, unless a mistake keeps the rule from calling it.
     pub fn callee(&self) -> Option<&TokenStream> {
         let is_bound = self.parameters.len() == self.function.parameters.len();

@@ -10,6 +10,10 @@ use crate::pattern::{Pattern, Table, Word};
 #[derive(Clone, PartialEq)]
 pub enum Meaning {
     Capture(usize),
+    /// What the named pattern at this position has found.
+    Found(usize),
+    /// What a field pattern binds.
+    Field(Ident),
     Graph,
     Patch,
     Consumer,
@@ -22,7 +26,10 @@ pub enum Meaning {
 impl Meaning {
     fn position(&self) -> Option<usize> {
         match *self {
-            Self::Capture(at) | Self::Id(Subject::Position(at)) | Self::Edge(at, _) => Some(at),
+            Self::Capture(at)
+            | Self::Found(at)
+            | Self::Id(Subject::Position(at))
+            | Self::Edge(at, _) => Some(at),
             _ => None,
         }
     }
@@ -33,6 +40,7 @@ impl Meaning {
 pub fn meaning(ident: &Ident, table: &Table) -> Option<Meaning> {
     let name = ident.unraw().to_string();
     let plain = name.trim_start_matches('_');
+    let field = |name: &str| table.bindings().find(|(binding, _)| binding.unraw() == name);
     let capture = |name: &str| {
         let spelt = |spell: fn(&str) -> String| {
             let named = table.captures().filter(|(capture, _)| spell(capture) == name);
@@ -50,7 +58,8 @@ pub fn meaning(ident: &Ident, table: &Table) -> Option<Meaning> {
         .filter(|&position| !table.0[position].pattern.is_rest);
     let edge = plain.rmatch_indices('_').find_map(|(split, _)| {
         let position = table.typed_alias(capture(&plain[..split])?);
-        table.0[position].is_typed().then(|| Meaning::Edge(position, plain[split + 1..].to_owned()))
+        (!table.typings(position).is_empty())
+            .then(|| Meaning::Edge(position, plain[split + 1..].to_owned()))
     });
     let other = match (id_of, plain) {
         (Some(position), _) => Some(Meaning::Id(Subject::Position(position))),
@@ -60,11 +69,17 @@ pub fn meaning(ident: &Ident, table: &Table) -> Option<Meaning> {
         (_, "consumer_id") if edge.is_none() => Some(Meaning::Id(Subject::Consumer)),
         _ => edge,
     };
-    let Some(position) = capture(&name).or_else(|| capture(plain)) else { return other };
+    let Some(position) = capture(&name).or_else(|| capture(plain)) else {
+        return field(&name)
+            .or_else(|| field(plain))
+            .map(|(name, _)| Meaning::Field(name))
+            .or(other);
+    };
     // A capture from another macro level hides nothing that the name means at its own.
     let is_own = |other: &Meaning| other.position().is_none_or(|of| is_at_level(ident, of, table));
     let other = other.filter(|other| !is_at_level(ident, position, table) && is_own(other));
-    other.or(Some(Meaning::Capture(position)))
+    let is_found = table.0[position].is_use() && plain != "root";
+    other.or(Some(if is_found { Meaning::Found(position) } else { Meaning::Capture(position) }))
 }
 
 /// Whether `name` means a capture, or its id or edge, that was written at its own macro level.

@@ -8,7 +8,7 @@ use syn::{DeriveInput, Ident};
 
 use crate::common::{Paths, node_type_ident};
 use crate::node::member_name;
-use crate::pattern::{Alternative, Source};
+use crate::pattern::{Alternative, Source, Word};
 use crate::refusal::{Place, checked, require_node};
 use crate::tokens::{identifier, respan};
 
@@ -41,10 +41,7 @@ impl<'a> NodeTypes<'a> {
         attributes: &TokenStream,
     ) -> NodeType {
         let (modules, name) = (&alternative.modules, &alternative.name);
-        let modules = modules.iter().map(|word| {
-            identifier(&word.text, word.at.span)
-                .unwrap_or_else(|| Ident::new(&word.text, word.at.span))
-        });
+        let modules = modules.iter().map(segment);
         let ident = node_type_ident(&Ident::new(&name.text, name.at.span));
         let tokens = quote!(#(#modules::)* #ident);
         let path = tokens.to_string().replace(' ', "");
@@ -73,6 +70,18 @@ impl<'a> NodeTypes<'a> {
         NodeType { alias, path }
     }
 
+    /// The alias of the type that `#[match_pattern]` declares beside its function.
+    pub fn resolve_named(
+        &mut self,
+        path: &[Word],
+        source: &Source,
+        attributes: &TokenStream,
+    ) -> Ident {
+        let string = path.last().filter(|_| matches!(source, Source::Quoted { .. }));
+        let segments = path.iter().map(segment);
+        self.declare(&quote!(#(#segments)::*), attributes, string.map(|word| word.at.span))
+    }
+
     /// `string` is the span of the quoted pattern that `ty` comes from.
     fn declare(
         &mut self,
@@ -93,6 +102,10 @@ impl<'a> NodeTypes<'a> {
         });
         alias
     }
+}
+
+fn segment(Word { text, at, .. }: &Word) -> Ident {
+    identifier(text, at.span).unwrap_or_else(|| Ident::new(text, at.span))
 }
 
 /// Gives the item in `#[pattern(...)]` the span of a derive that stands on the pattern's string.

@@ -54,7 +54,7 @@ impl References<'_> {
     /// A type that is spelt like the one in the pattern needs no check of its own.
     fn pattern_alias(&self, of: Subject, ty: &Type) -> Option<&Ident> {
         let Subject::Position(position) = of else { return None };
-        match self.rule.types[position].as_slice() {
+        match self.rule.types_of(position)[..] {
             [only] if only.path == tidy(ty) => Some(&only.alias),
             _ => None,
         }
@@ -66,7 +66,7 @@ impl References<'_> {
         position: usize,
         taken: &TokenStream,
     ) -> TokenStream {
-        let (name, types) = (&parameter.name, &self.rule.types[position]);
+        let (name, types) = (&parameter.name, self.rule.types_of(position));
         let message = match types.as_slice() {
             [only] => format!(
                 "`{name}` captures a node of type `{0}`: take it as `&{0}`, or take its value without `&`",

@@ -52,10 +52,10 @@ pub fn register(registration: &Registration, paths: &Paths, errors: &mut Errors)
     let names: Vec<_> = (0..rules.len())
         .map(|index| (format_ident!("__Rule{index}"), format_ident!("__DECLARATION_{index}")))
         .collect();
-    let (check, backend) = check_backend(target, paths);
+    let (check, backend) = check_backend(target, "", paths);
     let (mut shared, checked_backend) = (Shared::default(), backend(&target.ty));
     let items = rules.iter().zip(&names).zip(0..).map(|((rule, (name, constant)), ordinal)| {
-        let body = Body { rule, name, target, backend: &checked_backend, paths }.implement();
+        let body = Body { rule, name, target, backend: &checked_backend, paths, is_named: false, is_of_ir: false }.implement();
         let declaration = declaration(rule, target, options.set.as_ref(), ordinal, &mut shared, paths);
         let Rule { cfg, attributes, .. } = rule;
         quote!(#cfg struct #name; #body #attributes static #constant: #private::Declaration = #declaration;)
@@ -101,14 +101,18 @@ fn origin(first: &Rule, jumps: &[trace::Place], Paths { private, .. }: &Paths) -
 }
 
 /// An alias that checks once that the block's type is a backend, and a function that applies it.
-fn check_backend(target: &Target, paths: &Paths) -> (TokenStream, fn(&Type) -> TokenStream) {
+pub fn check_backend(
+    target: &Target,
+    hint: &str,
+    paths: &Paths,
+) -> (TokenStream, fn(&Type) -> TokenStream) {
     // An impl for an alias would leave its type parameters unconstrained.
     if target.is_generic() {
         return (quote!(), |ty| quote!(#ty));
     }
     let (ty, name) = (at_static(&target.ty), tidy(bare(&target.ty)));
     let message = format!(
-        "`{name}` is not a backend: declare it with `#[match_backend] impl Backend for {name} {{ type Ir = ...; type Value = ...; }}`"
+        "`{name}` is not a backend: declare it with `#[match_backend] impl Backend for {name} {{ type Ir = ...; type Value = ...; }}`{hint}"
     );
     let check = Place::of(bare(&target.ty)).require(quote!(Is::<#ty>::BACKEND), &message, paths);
     let (private, backend) = (&paths.private, checked(ty, check, paths));

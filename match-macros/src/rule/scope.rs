@@ -5,21 +5,22 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Expr, Ident};
 
-use super::body::{Body, id};
-use super::model::Subject;
+use super::body::Body;
+use super::model::{Subject, found};
 use super::names::{Meaning, capture_at_level, meaning};
 use crate::common::Paths;
 use crate::hygiene::same_variable;
 use crate::tokens::{backend_local, free_names, identifier, mentions};
 
 /// Each name is declared at every macro level that uses it, and rustc then resolves as usual.
-pub fn scope(body: &Body, code: &Expr) -> TokenStream {
+pub fn scope(body: &Body, code: &Expr, is_guard: bool) -> TokenStream {
     let (rule, code) = (body.rule, code.to_token_stream());
     let mut names = Vec::new();
     free_names(code.clone(), &mut names);
     let (mut scope, mut has_unknown) = (TokenStream::new(), false);
     for (index, name) in names.iter().enumerate() {
-        match variable(body, name) {
+        let is_found = matches!(meaning(name, &rule.table), Some(Meaning::Found(_)));
+        match variable(body, name).filter(|_| is_guard || !is_found) {
             Some(value) => scope.extend(declare(index, name, &value, is_list(body, name))),
             None => has_unknown |= name.to_string().starts_with(char::is_lowercase),
         }
@@ -62,8 +63,8 @@ fn is_list(Body { rule, .. }: &Body, name: &Ident) -> bool {
 fn variable(body: &Body, name: &Ident) -> Option<TokenStream> {
     let (rule, Paths { public, private }, site) = (body.rule, body.paths, quote!(__site));
     let handle = |of| {
-        let id = id(&site, of);
-        quote!(<#public::Handle<_> as #private::From<_>>::from(#id))
+        let id = body.id(&site, of);
+        body.if_present(of, quote!(<#public::Handle<_> as #private::From<_>>::from(#id)))
     };
     let backend = rule.function.backend_name.as_ref();
     let is_backend = backend.is_some_and(|backend| same_variable(backend, name));
@@ -72,21 +73,27 @@ fn variable(body: &Body, name: &Ident) -> Option<TokenStream> {
             backend_local().to_token_stream()
         }
         Some(Meaning::Capture(position)) if rule.table.0[position].pattern.is_rest => {
-            quote!(#site.rest(#position)?)
+            let slot = body.slot(position);
+            quote!(#site.rest(#slot)?)
         }
         Some(Meaning::Capture(position)) => {
             let position = rule.table.typed_alias(position);
-            match rule.types[position].as_slice() {
+            match rule.types_of(position)[..] {
                 [ty] => body.view(&site, Subject::Position(position), &ty.alias),
                 _ => handle(Subject::Position(position)),
             }
         }
+        Some(Meaning::Found(position)) => {
+            let found = found(position);
+            if rule.table.is_optional(position) { quote!(#found.as_ref()) } else { quote!(&#found) }
+        }
+        Some(Meaning::Field(binding)) => body.field_binding(&site, &binding),
         _ if backend == Some(name) => backend_local().to_token_stream(),
         Some(Meaning::Consumer) => match body.references().consumer() {
             Some(ty) => body.view(&site, Subject::Consumer, &ty),
             None => handle(Subject::Consumer),
         },
-        Some(Meaning::Id(of)) => id(&site, of),
+        Some(Meaning::Id(of)) => body.if_present(of, body.id(&site, of)),
         Some(Meaning::Graph) => quote!(#site.graph),
         Some(Meaning::Patch | Meaning::Edge(..)) | None => return None,
     })

@@ -13,7 +13,7 @@ use super::names::separate_namesakes;
 use super::node_types::NodeTypes;
 use crate::common::listed;
 use crate::errors::Errors;
-use crate::pattern::{self, Source, Table};
+use crate::pattern::{self, Form, Mistake, Source, Table};
 use crate::tokens::{bare, bound_names, free_names, mentions, tidy};
 
 const FINDINGS: [&str; 3] = ["shadowed", "ambiguous", "extra_results"];
@@ -98,7 +98,7 @@ pub fn rules<'a>(
     types: &mut NodeTypes,
     errors: &mut Errors,
 ) -> Vec<Rule<'a>> {
-    let mut checker = Checker { function, types, errors, refused: Vec::new() };
+    let mut checker = Checker { function, types, errors, refused: Vec::new(), is_named: false };
     let (mut rules, mut seen) = (Vec::new(), Vec::new());
     for attribute in attributes {
         checker.errors.mention(&attribute.arguments);
@@ -119,7 +119,19 @@ pub fn rules<'a>(
     rules
 }
 
+/// The pattern of a `#[match_pattern]`, as a rule that returns what the pattern finds.
+pub fn named<'a>(
+    function: &'a Function,
+    attribute: &RuleAttribute,
+    types: &mut NodeTypes,
+    errors: &mut Errors,
+) -> Option<Rule<'a>> {
+    errors.mention(&attribute.arguments);
+    Checker { function, types, errors, refused: Vec::new(), is_named: true }.rule(attribute)
+}
+
 struct Checker<'a, 'b, 'c> {
+    is_named: bool,
     function: &'a Function,
     types: &'b mut NodeTypes<'c>,
     errors: &'b mut Errors,
@@ -130,27 +142,34 @@ struct Checker<'a, 'b, 'c> {
 impl<'a> Checker<'a, '_, '_> {
     fn rule(&mut self, attribute: &RuleAttribute) -> Option<Rule<'a>> {
         let before = self.errors.count();
-        let parsed = attribute.parse(self.errors).and_then(|(source, mut options)| {
-            check_options(&mut options, self.errors);
-            let lost_options = self.errors.count() > before;
-            let mut uses: Vec<_> =
-                self.function.parameters.iter().map(|(name, _)| name.clone()).collect();
-            let code = options.when.iter().chain(&options.cost);
-            code.for_each(|code| free_names(quote!(#code), &mut uses));
-            Some((table(&source, &uses, self.errors)?, source, options, lost_options))
-        });
+        let parsed =
+            attribute.parse(self.is_named, self.errors).and_then(|(source, mut options)| {
+                check_options(&mut options, self.errors);
+                let lost_options = self.errors.count() > before;
+                let mut uses: Vec<_> =
+                    self.function.parameters.iter().map(|(name, _)| name.clone()).collect();
+                let code = options.when.iter().chain(&options.cost);
+                code.for_each(|code| free_names(quote!(#code), &mut uses));
+                Some((table(&source, &uses, self.errors)?, source, options, lost_options))
+            });
         let Some((table, source, options, lost_options)) = parsed else {
             // A rule that matches anything and takes nothing still has its return type checked.
             let source = Source::Unquoted(quote!(_));
             let table = table(&source, &[], self.errors)?;
             return Some(self.unbound(attribute, source, table, Options::default()));
         };
+        let looks = |&at: &usize| table.0[at].pattern.looks && table.is_outermost(at);
+        if let Some(root) = (0..table.0.len()).find(looks).filter(|_| !self.is_named) {
+            let message = "a rule covers its outermost node: remove its `&`".to_owned();
+            self.errors
+                .push(source.error(Mistake { at: table.0[root].pattern.at.clone(), message }));
+        }
         let mut rule = self.unbound(attribute, source, table, options);
         let bindings = rule.conditions.iter().flat_map(|condition| match condition {
             Expr::Let(binding) => bound_names(&binding.pat),
             _ => Vec::new(),
         });
-        let mut binder = Binder::new(&rule.table, bindings.collect());
+        let mut binder = Binder::new(&rule.table, bindings.collect(), self.is_named);
         for (name, ty) in &self.function.parameters {
             match binder.bind(name, ty) {
                 Ok(takes) => {
@@ -186,7 +205,12 @@ impl<'a> Checker<'a, '_, '_> {
                 .collect()
         });
         let (types, function, span) = (types.collect(), self.function, attribute.span);
+        let uses = table.0.iter().enumerate().filter_map(|(position, row)| {
+            let Form::Named(path) = &row.pattern.form else { return None };
+            Some((position, self.types.resolve_named(path, &source, &attributes)))
+        });
         Rule {
+            uses: uses.collect(),
             function,
             source,
             table,

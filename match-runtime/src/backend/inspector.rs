@@ -5,7 +5,7 @@
 use super::{Backend, Bindings, IdOf, Missing, Site};
 use crate::facts::{Def, Facts};
 use crate::ir::Ir;
-use crate::node::Node;
+use crate::node::{Node, same_data};
 use crate::registry::CompiledFor;
 use crate::rule::Rule;
 use crate::select::Choice;
@@ -14,6 +14,8 @@ pub(crate) trait Inspect {
     fn has_mirror(&self, node: Def) -> bool;
 
     fn is_same(&self, first: Def, second: Def) -> bool;
+
+    fn has_same_data(&self, first: Def, second: Def) -> bool;
 
     /// Tests the field patterns of a position.
     fn fields(&self, rule: &Rule, position: u8, node: Def, is_swapped: bool) -> bool;
@@ -42,9 +44,14 @@ impl<'g, B: Backend + ?Sized + 'g> Inspect for Inspector<'_, 'g, B> {
         self.graph.is_same(self.ids[first as usize], self.ids[second as usize])
     }
 
+    fn has_same_data(&self, first: Def, second: Def) -> bool {
+        let [first, second] = [first, second].map(|def| self.graph.node(self.ids[def as usize]));
+        first.zip(second).is_some_and(|(first, second)| same_data(&first, &second))
+    }
+
     fn fields(&self, rule: &Rule, position: u8, node: Def, is_swapped: bool) -> bool {
         let id = self.ids[node as usize];
-        self.rules.body::<B>(rule).fields(self.graph, position.into(), id, is_swapped)
+        self.rules.body::<B>(rule).fields(self.graph, rule.address(position), id, is_swapped)
     }
 
     fn guard(&mut self, _: &Facts, choice: &Choice<'_>) -> Result<Option<u32>, Missing> {

@@ -6,7 +6,7 @@ use super::rest::Rest;
 use crate::facts::Def;
 use crate::ir::Ir;
 use crate::matcher::{SLOTS, Slots};
-use crate::rule::Rule;
+use crate::rule::{Frame, Rule};
 use crate::select::Choice;
 
 /// The graph did not give a node or a value that the match promised.
@@ -45,6 +45,11 @@ impl<'a, 'g, I: Ir> Site<'a, 'g, I> {
     #[inline]
     pub(crate) fn of_ids(graph: &'g I, rule: &'a Rule, swaps: u64, ids: &'a [I::Id]) -> Self {
         Self { graph, rule, swaps, slots: &IN_ORDER, ids }
+    }
+
+    #[inline]
+    pub fn frame(&self) -> &'a Frame {
+        &self.rule.frame
     }
 
     #[inline]

@@ -35,7 +35,8 @@ pub(super) fn find(
     } else {
         grammar.unguarded_at(rule.goal, &loser.cases[0])
     };
-    let mut rivals = rivals.into_iter().filter(|rival| contenders[rival.rule.index]);
+    let mut rivals =
+        rivals.into_iter().filter(|it| contenders[it.rule.index] && !it.rule.is_sibling(rule));
     rivals.find_map(|winner| {
         may_tie(grammar, winner.rule, rule, strategy).then_some(())?;
         let pair = Pair { grammar, rules: [winner, loser], fuel: Fuel::new() };

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::case::Case;
-use super::finding::{Detail, Finding};
+use super::finding::{Detail, Finding, declared};
 use super::grammar::{Grammar, derivable, reachable};
 use super::symbolic_graph::SymbolicGraph;
 use super::symbolic_match::{Fuel, Occurrence, any, embed, holds_throughout};
@@ -63,7 +63,7 @@ pub(super) fn lacks_unconditional_rule(
             rules.extend(grammar.rules.iter().filter(names_it));
         }
         rules.sort_by_key(|rule| (rule.pattern.size, rule.rank));
-        Finding { detail: Detail::NoUnconditionalRule { class, has_rule }, rules }
+        Finding { detail: Detail::NoUnconditionalRule { class, has_rule }, rules: declared(rules) }
     })
 }
 
@@ -83,7 +83,7 @@ pub(super) fn unproduced_operands(grammar: &Grammar) -> Vec<Finding> {
     };
     let finding = |(goal, name)| Finding {
         detail: Detail::UnproducedOperand(name),
-        rules: rules.iter().filter(|rule| rule.operand_goals().any(|own| own == goal)).collect(),
+        rules: declared(rules.iter().filter(|rule| rule.operand_goals().any(|own| own == goal))),
     };
     missing.into_iter().filter(|&(goal, _)| is_cause(goal)).map(finding).collect()
 }

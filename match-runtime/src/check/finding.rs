@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use rustc_hash::FxHashSet;
+
 use crate::node::NodeClass;
 use crate::rule::Rule;
 
@@ -202,4 +204,20 @@ impl fmt::Display for Finding {
         }
         write!(f, "  help: {}", self.help())
     }
+}
+
+impl Finding {
+    /// Adds the rivals of another expansion of the same rule.
+    pub(super) fn joined(mut self, other: Self) -> Self {
+        if matches!((&self.detail, other.detail), (Detail::Shadowed, Detail::Shadowed)) {
+            self.rules = declared(self.rules.into_iter().chain(other.rules));
+        }
+        self
+    }
+}
+
+/// One expansion for each rule.
+pub(super) fn declared(rules: impl IntoIterator<Item = &'static Rule>) -> Vec<&'static Rule> {
+    let mut seen = FxHashSet::default();
+    rules.into_iter().filter(|rule| seen.insert(rule.index())).collect()
 }

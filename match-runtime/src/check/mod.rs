@@ -64,24 +64,43 @@ impl Findings {
         let grammar = Grammar::new(rules, is_rewriting);
         let mut findings = Vec::new();
         let mut contenders = vec![false; rules.len()];
+        let mut declared: Vec<Vec<&Rule>> = Vec::new();
         for rule in rules {
-            let refused =
-                if is_rewriting { rewrites::names_no_node(rule) } else { never_safe::find(rule) };
-            match refused.or_else(|| shadow::find(&grammar, rule, strategy)) {
-                Some(_) if rule.allows("shadowed") => {}
-                Some(finding) => findings.push(finding),
-                None => {
-                    contenders[rule.index] = rule.is_unconditional() && !rule.allows("ambiguous")
+            declared.extend(rule.is_first.then(Vec::new));
+            declared[rule.index()].push(rule);
+        }
+        for expansions in &declared {
+            let mut dead = Vec::new();
+            for &rule in expansions {
+                let refused = if is_rewriting {
+                    rewrites::names_no_node(rule)
+                } else {
+                    never_safe::find(rule)
+                };
+                match refused.or_else(|| shadow::find(&grammar, rule, strategy)) {
+                    Some(finding) => dead.push(finding),
+                    None => {
+                        contenders[rule.index] =
+                            rule.is_unconditional() && !rule.allows("ambiguous")
+                    }
                 }
             }
+            // A rule can fire if one of its expansions can.
+            if dead.len() == expansions.len() && !expansions[0].allows("shadowed") {
+                findings.extend(dead.into_iter().reduce(Finding::joined));
+            }
         }
-        let losers = rules.iter().filter(|rule| contenders[rule.index]);
-        findings.extend(
-            losers.filter_map(|rule| ambiguity::find(&grammar, rule, &contenders, strategy)),
-        );
+        findings.extend(declared.iter().filter_map(|expansions| {
+            let mut losers = expansions.iter().filter(|rule| contenders[rule.index]);
+            losers.find_map(|rule| ambiguity::find(&grammar, rule, &contenders, strategy))
+        }));
         findings.extend(coverage::unproduced_operands(&grammar));
-        let judged = rules.iter().filter(|rule| is_rewriting && !rule.allows("extra_results"));
-        findings.extend(judged.filter_map(rewrites::extra_results));
+        let judged = declared.iter().filter(|it| is_rewriting && !it[0].allows("extra_results"));
+        findings.extend(judged.filter_map(|expansions| {
+            let all: Option<Vec<_>> =
+                expansions.iter().copied().map(rewrites::extra_results).collect();
+            all?.into_iter().next()
+        }));
 
         let findings = Self { findings, rules, is_rewriting, settled: Vec::new() };
         if has_fallback || is_rewriting {

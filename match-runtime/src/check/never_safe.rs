@@ -24,7 +24,7 @@ fn taken_in_vain(rule: &Rule, duplicate: bool) -> Option<usize> {
     let steps = &rule.pattern.steps;
     let is_uncopyable = |&position: &usize| {
         let step = &steps[position];
-        step.is_typed() && !step.classes.iter().any(|class| may_copy(class, duplicate))
+        step.covers() && !step.classes.iter().any(|class| may_copy(class, duplicate))
     };
     let upwards =
         |position: usize| successors(Some(position), |&at| (at > 0).then(|| steps[at].parent));

@@ -6,7 +6,7 @@
 //! not follow.
 
 use super::case::Case;
-use super::finding::{Detail, Finding};
+use super::finding::{Detail, Finding, declared};
 use super::fold_safety::{SymbolicFold, may_copy};
 use super::grammar::{Grammar, Production, reachable};
 use super::ranking::{always_beats, beats_as_written, costs_no_more};
@@ -19,7 +19,9 @@ use crate::select::Strategy;
 pub(super) fn find(grammar: &Grammar, rule: &'static Rule, strategy: Strategy) -> Option<Finding> {
     // Two patterns on one node can meet in several orders, which one symbolic graph cannot show.
     let constrains_twice = rule.pattern.steps.iter().any(|step| {
-        step.is_echo && (step.position.arguments.is_some() || !step.position.fields.is_empty())
+        let is_again =
+            step.is_echo || (step.position.same_as.is_some() && !rule.pattern.looked_at.is_empty());
+        is_again && (step.position.arguments.is_some() || !step.position.fields.is_empty())
     });
     let production = grammar.production(rule).filter(|_| !constrains_twice)?;
     let graph = SymbolicGraph::of(production)?;
@@ -28,8 +30,10 @@ pub(super) fn find(grammar: &Grammar, rule: &'static Rule, strategy: Strategy) -
 
     let (fuel, mut shadows) = (Fuel::new(), Vec::new());
     let is_shadowed = holds_throughout(graph, &fuel, |graph| {
-        let own = SymbolicFold::new(rule, graph, &written_order(production, graph));
-        let claim = Claim { grammar, rule, graph, own, strategy };
+        let written = written_order(production, graph);
+        let own = SymbolicFold::new(rule, graph, &written);
+        let looked_at = rule.pattern.looked_at.iter().map(|&at| written[at].vertex).collect();
+        let claim = Claim { grammar, rule, graph, own, looked_at, strategy };
         any(rivals.iter().map(|rival| {
             let accept = &mut |occurrences: &[Occurrence]| claim.loses_to(rival.rule, occurrences);
             let wins = embed(rival, graph, Occurrence::ROOT, &fuel, accept)?;
@@ -38,8 +42,10 @@ pub(super) fn find(grammar: &Grammar, rule: &'static Rule, strategy: Strategy) -
         }))
     });
     shadows.sort_by_key(|shadow| shadow.index);
-    shadows.dedup_by_key(|shadow| shadow.index);
-    is_shadowed.then(|| Finding { detail: Detail::Shadowed, rules: [vec![rule], shadows].concat() })
+    is_shadowed.then(|| Finding {
+        detail: Detail::Shadowed,
+        rules: declared([vec![rule], shadows].concat()),
+    })
 }
 
 /// What can be told without matching. A backend is meant to beat the rules that it inherits.
@@ -49,6 +55,7 @@ fn is_rival(rival: &Rule, rule: &Rule, strategy: Strategy) -> bool {
         None => rival.serves(None),
     };
     beats_as_written(rival, rule)
+        && !rival.is_sibling(rule)
         && rival.phase() == rule.phase()
         && rival.inheritance >= rule.inheritance
         && costs_no_more(rival, rule, strategy)
@@ -70,12 +77,16 @@ struct Claim<'a> {
     rule: &'a Rule,
     graph: &'a SymbolicGraph,
     own: SymbolicFold,
+    looked_at: Vec<Option<usize>>,
     strategy: Strategy,
 }
 
 impl Claim<'_> {
     fn loses_to(&self, rival: &Rule, occurrences: &[Occurrence]) -> Answer {
         let theirs = SymbolicFold::new(rival, self.graph, occurrences);
+        if !self.sees_enough(rival, &theirs, occurrences) {
+            return Ok(false);
+        }
         let is_twin = self.has_same_operands(rival, &theirs);
         let wins = self.gives_enough_results(rival)
             && (is_twin || self.wins_whatever_the_operands(rival))
@@ -93,6 +104,13 @@ impl Claim<'_> {
             Some(node) if !wins => Err(Split::Cases(node)),
             _ => Ok(wins),
         }
+    }
+
+    /// That the rule looks at a node shows neither that it can be covered, nor the reverse.
+    fn sees_enough(&self, rival: &Rule, theirs: &SymbolicFold, occurrences: &[Occurrence]) -> bool {
+        let looks_too = |&position: &usize| self.looked_at.contains(&occurrences[position].vertex);
+        rival.pattern.looked_at.iter().all(looks_too)
+            && theirs.covered.iter().all(|edge| !self.looked_at.contains(&edge.at.vertex))
     }
 
     fn gives_enough_results(&self, rival: &Rule) -> bool {

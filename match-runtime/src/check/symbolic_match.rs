@@ -5,7 +5,8 @@ use std::cell::Cell;
 use super::case::Case;
 use super::grammar::Production;
 use super::symbolic_graph::{ROOT, Split, SymbolicGraph};
-use crate::rule::Edge;
+use crate::node::FieldKind;
+use crate::rule::{Edge, Step};
 
 /// The steps that one question may still take. Operand orders and splits are exponential.
 pub(super) struct Fuel(Cell<u32>);
@@ -111,7 +112,9 @@ impl Embedding<'_> {
         let Some(vertex) = vertex.filter(|_| step.is_typed()) else {
             return self.bind(position + 1, occurrences, swaps, doubt, accept);
         };
-        let test = self.test(position, vertex);
+        let test = self
+            .test(position, vertex)
+            .and_then(|passes| Ok(passes && self.regroups(step, vertex, occurrences)?));
         if matches!(test, Ok(false)) {
             return Ok(false);
         }
@@ -125,6 +128,24 @@ impl Embedding<'_> {
                 let doubt = doubt.or(can.as_ref().err());
                 self.bind(position + 1, occurrences, swaps | step.swap, doubt, accept)
             }
+        }
+    }
+
+    /// Whether a node has the class and data of its parent, if it must.
+    fn regroups(&self, step: &Step, vertex: usize, occurrences: &[Occurrence]) -> Answer {
+        let Some(parent) = occurrences[step.parent].vertex.filter(|_| step.is_regrouped) else {
+            return Ok(true);
+        };
+        let [own, above] = [vertex, parent].map(|vertex| &self.graph.vertices[vertex].cases[..]);
+        let has_data =
+            |case: &Case| case.class.fields().iter().any(|it| it.kind() == FieldKind::Data);
+        match (own, above) {
+            // A whole graph may choose equal data, unless something limits that.
+            ([own], [above]) => Ok(own.class == above.class
+                && (!has_data(own)
+                    || (self.graph.is_whole && !own.limits_fields() && !above.limits_fields()))),
+            ([_], _) => Err(Split::Cases(parent)),
+            _ => Err(Split::Cases(vertex)),
         }
     }
 

@@ -1,10 +1,12 @@
 //! Puts what the search has recorded about a node into words.
 
+use std::cmp::Reverse;
+
 use super::explanation::{Explanation, Outcome, Trial};
 use crate::backend::{Backend, IdOf};
 use crate::facts::{Analysis, Def, flag};
 use crate::ir::Ir;
-use crate::matcher::Match;
+use crate::matcher::{Match, Reason};
 use crate::node::Node;
 use crate::registry::CompiledFor;
 use crate::rule::{Goal, Rule};
@@ -138,7 +140,20 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
             };
             Trial { rule, outcome, reason, failed }
         };
-        answer.trials.iter().map(trial).collect()
+        // Of a rule's expansions, the one that got furthest speaks for all.
+        let progress = |(rule, attempted): &(&Rule, Result<Winner, Refusal>)| match attempted {
+            Ok(_) => (2 + u8::from(answer.best.is_some_and(|it| it.rule.index == rule.index)), 0),
+            Err(Refusal::Mismatch(mismatch)) => {
+                let passed = &rule.pattern.steps[..usize::from(mismatch.position)];
+                let is_near = !matches!(mismatch.reason, Reason::Class | Reason::NoSwap);
+                (0, 2 * passed.iter().filter(|step| step.is_typed()).count() + usize::from(is_near))
+            }
+            Err(_) => (1, 0),
+        };
+        let mut trials: Vec<_> = answer.trials.iter().collect();
+        trials.sort_by_key(|trial| (trial.0.index(), Reverse(progress(trial))));
+        trials.dedup_by_key(|trial| trial.0.index());
+        trials.into_iter().map(trial).collect()
     }
 
     fn outranked(&self, found: &Winner, best: &Winner) -> String {
@@ -150,6 +165,8 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
             format!("has priority {} against {}", best.rule.priority(), found.rule.priority())
         } else if best.merit.covered != found.merit.covered {
             format!("covers {} nodes against {}", best.merit.covered, found.merit.covered)
+        } else if best.rule.pattern.looked_at.len() != found.rule.pattern.looked_at.len() {
+            "covers as many nodes and looks at more".to_owned()
         } else if best.rule.inheritance != found.rule.inheritance {
             "is nearer to the backend than this inherited rule".to_owned()
         } else {

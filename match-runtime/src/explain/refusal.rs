@@ -26,10 +26,11 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
                     format!("its `consumer` has another type than {}", self.name(consumer)),
                 )
             }
-            Refusal::Guard => (
-                Outcome::Guard,
-                format!("its guard is false: {}", rule.guard().unwrap_or_default()),
-            ),
+            Refusal::Guard => {
+                let named = rule.named.iter().filter_map(|it| Some((it.name, it.guard?)));
+                let named: String = named.map(|(name, it)| format!("; `@{name}` asks for {it}")).collect();
+                (Outcome::Guard, format!("its guard is false: {}{named}", rule.guard().unwrap_or_default()))
+            }
             Refusal::Unreadable => (
                 Outcome::Guard,
                 "its guard could not be given a node: `Ir::node` must return structs by reference"
@@ -40,6 +41,10 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
                     (Outcome::Shared, why) => (Outcome::Shared, format!("it is `exclusive`, but {why}")),
                     other => other,
                 }
+            }
+            Refusal::Fold(slot, place, hazard) if rule.pattern.steps[usize::from(slot)].position.looks => {
+                let (outcome, why) = self.cause(place, hazard, answer.root);
+                (outcome, format!("it would look at {}, {why}", self.name(place)))
             }
             Refusal::Fold(_, place, hazard) => self.hazard(place, hazard, answer.root),
             Refusal::Operand(goal, id) => {
@@ -97,6 +102,9 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
                 "`{}` is used twice, but {found} is not the node that it captured first",
                 step.position.name
             ),
+            Reason::OtherData => format!(
+                "{found} is not regrouped, since its type or data differ from those of its user"
+            ),
             Reason::Fields => {
                 let tests: Vec<_> = step
                     .position
@@ -106,7 +114,7 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
                     .collect();
                 let node = self.facts.id(self.facts.place(value));
                 let values =
-                    self.rules.body::<B>(rule).field_values(self.graph, position, node, false);
+                    self.rules.body::<B>(rule).field_values(self.graph, step.address, node, false);
                 let shown = values
                     .iter()
                     .filter_map(|(name, value)| Some(format!("{name}: {}", value.as_ref()?)));
@@ -120,7 +128,16 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
     }
 
     fn hazard(&self, place: Place, hazard: Hazard, root: Place) -> (Outcome, String) {
-        let (outcome, why) = match hazard {
+        let (outcome, why) = self.cause(place, hazard, root);
+        (outcome, format!("it would cover {}, {why}", self.name(place)))
+    }
+
+    fn cause(&self, place: Place, hazard: Hazard, root: Place) -> (Outcome, String) {
+        match hazard {
+            Hazard::Overwritten => {
+                (Outcome::Effect, "whose value or input is overwritten in place".to_owned())
+            }
+            Hazard::Dead => (Outcome::Effect, "which is dead".to_owned()),
             Hazard::Shared { parent } => (Outcome::Shared, self.other_need(place, parent)),
             Hazard::BeneathShared { parent } => (
                 Outcome::Shared,
@@ -141,8 +158,7 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
                 )
             }
             Hazard::FoldingIsOff => (Outcome::Limit, "but the strategy is `SingleNode`".to_owned()),
-        };
-        (outcome, format!("it would cover {}, {why}", self.name(place)))
+        }
     }
 
     fn other_need(&self, place: Place, parent: Place) -> String {

@@ -19,6 +19,8 @@ pub(crate) enum Reason {
     Hole,
     Fields,
     NotTheSame,
+    /// An inner node of a grouping differs from its parent in its class or data.
+    OtherData,
 }
 
 /// Where a variant stopped matching.
@@ -137,6 +139,37 @@ impl<S: Subject> Matcher<'_, S> {
             let (first, value) = (slots[usize::from(first)], slots[usize::from(position)]);
             let is_same = self.subject.is_same(first, value);
             is_same.then_some(()).ok_or(Mismatch { position, value, reason: Reason::NotTheSame })
-        })
+        })?;
+        if rare.siblings.is_empty() && rare.regrouped.is_empty() {
+            return Ok(());
+        }
+        self.test_relatives(rare, slots)
+    }
+
+    #[inline(never)]
+    fn test_relatives(
+        &self,
+        rare: &RareTests,
+        slots: &Slots<S::Value>,
+    ) -> Result<(), Mismatch<S::Value>> {
+        let value = |slot: u8| slots[usize::from(slot)];
+        let mismatch =
+            |position, reason| Err(Mismatch { position, value: value(position), reason });
+        for &results in &rare.siblings {
+            let nodes = results.map(|(slot, result)| match result {
+                0 => Some(value(slot)),
+                _ => self.subject.producer(value(slot), result),
+            });
+            if !matches!(nodes, [Some(first), Some(second)] if self.subject.is_same(first, second))
+            {
+                return mismatch(results[1].0, Reason::NotTheSame);
+            }
+        }
+        let differs =
+            |&&(slot, parent): &&(u8, u8)| !self.subject.has_same_data(value(slot), value(parent));
+        rare.regrouped
+            .iter()
+            .find(differs)
+            .map_or(Ok(()), |&(slot, _)| mismatch(slot, Reason::OtherData))
     }
 }

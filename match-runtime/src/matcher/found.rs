@@ -50,13 +50,15 @@ impl<I: Ir> Match<'_, I> {
 
     /// Each name with its value, in pattern order. A list's name comes once for each element.
     pub fn captures(&self) -> Vec<(&'static str, I::Id)> {
-        let (pattern, ids) = (&self.rule.pattern, self.ids());
-        let mut captures = Vec::new();
-        for (index, step) in pattern.steps.iter().enumerate() {
-            let position = &step.position;
-            if !position.name.is_empty() && position.same_as.is_none() {
+        let (Rule { pattern, frame, declaration, .. }, ids) = (self.rule, self.ids());
+        let (mut captures, mut seen) = (Vec::new(), Vec::new());
+        for (index, position) in declaration.positions.iter().enumerate() {
+            let first = position.same_as.map_or(index, usize::from);
+            if !position.name.is_empty() && frame.has(index) && !seen.contains(&first) {
+                seen.push(first);
+                let slot = frame.slot(index);
                 let source =
-                    if position.rest { Source::rest(pattern, index) } else { Source::One(index) };
+                    if position.rest { Source::rest(pattern, slot) } else { Source::One(slot) };
                 captures
                     .extend(self.values(&source, &ids).into_iter().map(|id| (position.name, id)));
             }

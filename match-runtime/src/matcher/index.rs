@@ -244,11 +244,14 @@ fn accepted_in(word: &[Option<Variant>], classes: &[Option<&NodeClass>]) -> Vec<
                 untested[probe] |= 1 << bit;
                 continue;
             };
-            for class in &rule.pattern.steps[usize::from(test.slot)].classes {
+            let step = &rule.pattern.steps[usize::from(test.slot)];
+            for class in &step.classes {
                 let accepted = u64::from(accepts(test, swaps, class.number())) << bit;
                 by_key[2 * class.number()][probe] |= accepted;
-                by_key[2 * class.number() + 1][probe] |=
-                    accepted * u64::from(can_copy(class.flags(), rule.declaration.duplicate));
+                by_key[2 * class.number() + 1][probe] |= accepted
+                    * u64::from(
+                        !step.covers() || can_copy(class.flags(), rule.declaration.duplicate),
+                    );
             }
         }
     }

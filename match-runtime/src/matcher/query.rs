@@ -41,7 +41,7 @@ impl<'g, B: Backend + ?Sized + 'g> Query<'_, 'g, B> {
     ) -> ControlFlow<T> {
         let (graph, index) = (self.graph, &self.rules.index);
         let fields = |rule: &Rule, position: u8, node, is_swapped| {
-            self.rules.body::<B>(rule).fields(graph, position.into(), node, is_swapped)
+            self.rules.body::<B>(rule).fields(graph, rule.address(position), node, is_swapped)
         };
         let probe = |id| {
             let (class, inputs) = Direct(graph, fields).outline(id);

@@ -3,7 +3,7 @@
 use crate::backend::Inspect;
 use crate::facts::{Def, Facts, HOLE};
 use crate::ir::Ir;
-use crate::node::{Node, holes, with_holes};
+use crate::node::{Node, holes, same_data, with_holes};
 use crate::rule::{Edge, Rule};
 
 pub(crate) trait Subject {
@@ -18,6 +18,8 @@ pub(crate) trait Subject {
     fn has_mirror(&self, node: Self::Value) -> bool;
 
     fn is_same(&self, first: Self::Value, second: Self::Value) -> bool;
+
+    fn has_same_data(&self, first: Self::Value, second: Self::Value) -> bool;
 
     /// Tests the field patterns of a position.
     fn fields(&self, rule: &Rule, position: u8, node: Self::Value, is_swapped: bool) -> bool;
@@ -50,6 +52,10 @@ impl Subject for Analysed<'_> {
 
     fn is_same(&self, first: Def, second: Def) -> bool {
         first == second || self.1.is_same(first, second)
+    }
+
+    fn has_same_data(&self, first: Def, second: Def) -> bool {
+        self.1.has_same_data(first, second)
     }
 
     fn fields(&self, rule: &Rule, position: u8, node: Def, is_swapped: bool) -> bool {
@@ -90,6 +96,10 @@ impl<I: Ir, Fields: Fn(&Rule, u8, I::Id, bool) -> bool> Subject for Direct<'_, I
 
     fn is_same(&self, first: I::Id, second: I::Id) -> bool {
         first == second || self.0.is_same(first, second)
+    }
+
+    fn has_same_data(&self, first: I::Id, second: I::Id) -> bool {
+        self.0.node(first).zip(self.0.node(second)).is_some_and(|(a, b)| same_data(&a, &b))
     }
 
     fn fields(&self, rule: &Rule, position: u8, node: I::Id, is_swapped: bool) -> bool {

@@ -106,7 +106,7 @@ pub struct NotCopiedSoReadItFromTheGraph;
 #[diagnostic::on_unimplemented(
     message = "this field is borrowed, or holds a list of edges or regions, so rules get no copy of it",
     label = "left out of the variant's node type",
-    note = "read it from `graph`, or give a borrowed field an owned type"
+    note = "read it from `graph`, or match a borrowed field with a field pattern"
 )]
 pub trait ComparesWithLeftOut {}
 

@@ -56,6 +56,33 @@ pub struct Position {
     pub arguments: Option<&'static [Argument]>,
     /// Whether its two arguments differ, so that swapping them makes another variant.
     pub asymmetric: bool,
+    pub form: Form,
+    /// Whether its one input may stand in its place.
+    pub optional: bool,
+    /// Whether `&` stands before it. In an expansion, also if `&` stands above it.
+    pub looks: bool,
+}
+
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub enum Form {
+    /// A node, a name or `_`. An expansion has no other.
+    Plain,
+    /// One of its arguments.
+    Either,
+    /// `@name`, whose arguments are that pattern's inputs.
+    Named(&'static NamedPattern),
+}
+
+/// One `#[match_pattern]`.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct NamedPattern {
+    pub name: &'static str,
+    pub positions: &'static [Position],
+    /// The first position of each input.
+    pub inputs: &'static [u8],
+    pub guard: Option<&'static str>,
 }
 
 impl Position {
@@ -71,6 +98,9 @@ impl Position {
         result: 0,
         arguments: None,
         asymmetric: false,
+        form: Form::Plain,
+        optional: false,
+        looks: false,
     };
 }
 
@@ -110,7 +140,7 @@ pub enum Accepted {
 
 /// What a rule's parameter and return types mean.
 #[doc(hidden)]
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Signature {
     /// The parameters that take values, operands or handles, in pattern order.
     pub parameters: Vec<Parameter>,

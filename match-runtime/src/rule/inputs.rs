@@ -1,7 +1,7 @@
 //! The values that a match takes from outside itself, and as what.
 
 use super::declaration::{OperandType, Parameter, ParameterKind, Signature};
-use super::pattern::Pattern;
+use super::pattern::{Pattern, Step};
 use super::{Goal, Rule};
 use crate::facts::{Def, Facts, HOLE};
 use crate::node::NodeClass;
@@ -77,7 +77,7 @@ impl Need {
     }
 
     pub fn takes_covered(&self, pattern: &Pattern) -> bool {
-        matches!(self.source, Source::One(position) if pattern.steps[position].is_typed())
+        matches!(self.source, Source::One(position) if pattern.aliases(position).any(|at| pattern.steps[at].covers()))
     }
 }
 
@@ -99,8 +99,8 @@ pub(super) fn needs(
     }
     for &position in pattern.covered.iter().filter(|&&position| !pattern.steps[position].is_echo) {
         let step = &pattern.steps[position];
-        let is_open =
-            pattern.aliases(position).any(|p| pattern.steps[p].position.arguments.is_some());
+        let opens = |step: &Step| step.covers() && step.position.arguments.is_some();
+        let is_open = pattern.aliases(position).any(|alias| opens(&pattern.steps[alias]));
         let is_taken = |edge: &(&'static NodeClass, u32)| {
             sources.iter().any(|source| {
                 matches!(source, Source::Edges { position: p, slots, .. } if *p == position && slots.contains(edge))

@@ -2,13 +2,22 @@
 
 use std::fmt;
 
-use super::{Pattern, Rule, Step};
+use super::{Declaration, Pattern, Rule, Step, expand};
+
+impl fmt::Display for Declaration {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` {} at {}:{}", self.method, self.pattern, self.file, self.line)
+    }
+}
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` {} at {}:{}", self.method(), self.pattern(), self.file(), self.line())?;
+        self.declaration.fmt(f)?;
         if f.alternate() {
             self.write_options(f)?;
+            if !self.is_plain {
+                return self.write_expansions(f);
+            }
             write_variants(&self.pattern, f)?;
             write_positions(&self.pattern, f)?;
         }
@@ -19,6 +28,9 @@ impl fmt::Display for Rule {
 /// A longer pattern is laid out on several lines.
 const LINE: usize = 60;
 
+/// As many as four commutative operands have groupings.
+const MAX_LISTED_EXPANSIONS: usize = 15;
+
 impl Rule {
     /// Writes the rule for an explanation. In a large pattern it marks the position `failed`.
     pub(crate) fn write_marked(
@@ -27,15 +39,37 @@ impl Rule {
         failed: Option<usize>,
     ) -> fmt::Result {
         if self.pattern().chars().count() <= LINE {
-            return write!(f, "{self}");
+            write!(f, "{self}")?;
+            if self.is_plain {
+                return Ok(());
+            }
+            f.write_str(", as")?;
+        } else {
+            write!(f, "`{}` at {}:{}", self.method(), self.file(), self.line())?;
         }
-        write!(f, "`{}` at {}:{}", self.method(), self.file(), self.line())?;
         let mut lines = Vec::new();
+        let is_short = text(&self.pattern, 0, 0, Step::full_label).chars().count() <= LINE;
+        let failed = failed.filter(|_| self.is_plain || !is_short);
         lay_out(&self.pattern, 0, failed, 0, &mut lines);
         lines.iter().try_for_each(|(depth, text, is_marked)| {
             let mark = if *is_marked { "   <-- here" } else { "" };
             write!(f, "\n        {:indent$}{text}{mark}", "", indent = 2 * depth)
         })
+    }
+
+    fn write_expansions(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let expansions = expand(self.declaration.positions).unwrap_or_default();
+        for (number, expansion) in expansions.iter().enumerate().take(MAX_LISTED_EXPANSIONS) {
+            let pattern = Pattern::new(&expansion.parts);
+            write!(f, "\n  expansion {number}: {}", text(&pattern, 0, 0, Step::full_label))?;
+            if pattern.swaps > 0 {
+                write!(f, ", in {} variants", pattern.variant_count())?;
+            }
+        }
+        match expansions.len().saturating_sub(MAX_LISTED_EXPANSIONS) {
+            0 => Ok(()),
+            more => write!(f, "\n  and {more} more expansions"),
+        }
     }
 
     fn write_options(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -91,10 +125,18 @@ fn text(pattern: &Pattern, position: usize, swaps: u64, label: fn(&Step) -> Stri
     if swaps & step.swap != 0 {
         arguments.reverse();
     }
+    let look = look(pattern, position);
     match step.position.arguments {
-        Some(_) => format!("({}{})", label(step), arguments.concat()),
-        None => label(step),
+        Some(_) => format!("{look}({}{})", label(step), arguments.concat()),
+        None => format!("{look}{}", label(step)),
     }
+}
+
+/// The `&` before the outermost node of a subtree that is looked at.
+fn look(pattern: &Pattern, position: usize) -> &'static str {
+    let step = &pattern.steps[position];
+    let is_outermost = step.is_typed() && !pattern.steps[step.parent].position.looks;
+    if step.position.looks && is_outermost { "&" } else { "" }
 }
 
 /// For each argument, whether it is in brackets, and its positions.
@@ -124,7 +166,11 @@ fn lay_out(
     let close = |lines: &mut Vec<(_, String, _)>, end| {
         lines.iter_mut().rev().take(1).for_each(|it| it.1.push(end))
     };
-    lines.push((depth, format!("({}", step.full_label()), marked == Some(position)));
+    lines.push((
+        depth,
+        format!("{}({}", look(pattern, position), step.full_label()),
+        marked == Some(position),
+    ));
     for (is_list, children) in arguments(pattern, position) {
         lines.extend(is_list.then(|| (depth + 1, "[".to_owned(), false)));
         let depth = depth + 1 + usize::from(is_list);
@@ -141,8 +187,9 @@ fn write_positions(pattern: &Pattern, f: &mut fmt::Formatter<'_>) -> fmt::Result
         let swaps = if step.swap == 0 { "" } else { ", may swap" };
         write!(
             f,
-            "\n  position {position}: {} is {}{swaps}",
+            "\n  position {position}: {} is {}{}{swaps}",
             path(pattern, position),
+            look(pattern, position),
             step.label()
         )?;
     }

@@ -1,8 +1,14 @@
 //! One rule, apart from its code: what the macro declared, and the tables made from that.
+//!
+//! Inside the crate a [`Rule`] is one expansion of a declared rule. Its public methods speak of the
+//! declared one.
 
 mod declaration;
+mod expand;
+mod frame;
 mod inputs;
 mod listing;
+mod misuse;
 mod node_test;
 mod order;
 mod pattern;
@@ -13,9 +19,11 @@ use std::fmt;
 use crate::node::NodeClass;
 use crate::select::Layout;
 pub use declaration::{
-    Accepted, Argument, Declaration, FieldTest, OperandType, Output, Parameter, ParameterKind,
-    Position, Signature,
+    Accepted, Argument, Declaration, FieldTest, Form, NamedPattern, OperandType, Output, Parameter,
+    ParameterKind, Position, Signature,
 };
+pub(crate) use expand::{Expansion, expand};
+pub use frame::{Frame, inside};
 pub(crate) use inputs::{Need, Source};
 pub(crate) use node_test::{NodeTest, RareTests, SPARE_SLOT, way};
 pub use order::Origin;
@@ -42,6 +50,13 @@ impl Goal {
 pub struct Rule {
     pub(crate) declaration: &'static Declaration,
     pub(crate) pattern: Pattern,
+    pub(crate) frame: Frame,
+    /// The named patterns in it.
+    pub(crate) named: Vec<&'static NamedPattern>,
+    /// Whether its pattern is the declared one.
+    pub(crate) is_plain: bool,
+    guard: Option<&'static str>,
+    /// Its parameters' positions are those of the expansion.
     pub(crate) signature: Signature,
     pub(crate) goal: Goal,
     /// How many values the method returns: `usize::MAX` if only its body knows.
@@ -66,18 +81,27 @@ pub struct Rule {
     pub(crate) inheritance: usize,
     /// The place in the order of inheritance and source, which settles ties.
     pub(crate) rank: usize,
-    /// The place in the rule set.
+    /// The place among the expansions of all rules.
     pub(crate) index: usize,
+    /// The place of the declared rule in the rule set.
+    pub(crate) declared_index: usize,
+    /// Whether it stands for the declared rule: no other expansion of that comes before it.
+    pub(crate) is_first: bool,
 }
 
 impl Rule {
     pub(crate) fn new(
         declaration: &'static Declaration,
-        signature: Signature,
+        Expansion { parts, frame, named, is_plain }: Expansion,
+        mut signature: Signature,
         inheritance: usize,
         goal_of: &impl Fn(&OperandType) -> Goal,
     ) -> Self {
-        let pattern = Pattern::new(declaration.positions);
+        let pattern = Pattern::new(&parts);
+        for parameter in &mut signature.parameters {
+            parameter.position = frame.slot(parameter.position.into()) as u8;
+        }
+        let guard = guard_text(declaration);
         let sources: Vec<_> =
             signature.parameters.iter().map(|parameter| Source::new(parameter, &pattern)).collect();
         let needs = inputs::needs(&signature, &sources, &pattern, goal_of);
@@ -89,15 +113,21 @@ impl Rule {
         let mut consumers = Vec::new();
         signature.consumer.into_iter().flatten().for_each(|kinds| kinds.collect(&mut consumers));
         consumers.iter().for_each(|class| _ = class.assign_number());
-        let (has_consumer, has_guard) = (signature.consumer.is_some(), declaration.guard.is_some());
+        let (has_consumer, has_guard) = (signature.consumer.is_some(), guard.is_some());
         Self {
             layout: Layout::new(pattern.steps.len(), has_consumer, has_guard, pattern.is_wide()),
             has_operands: !operands.is_empty(),
             operands,
             consumers,
-            names_results: declaration.positions.iter().any(|position| position.result > 0),
-            lowers_covered: needs.iter().any(|need| need.takes_covered(&pattern)),
+            names_results: parts.iter().any(|part| part.position.result > 0),
+            // An operand may cover what the method takes from beneath a looked-at node.
+            lowers_covered: !pattern.looked_at.is_empty()
+                || needs.iter().any(|need| need.takes_covered(&pattern)),
             declaration,
+            frame,
+            named,
+            is_plain,
+            guard,
             pattern,
             signature,
             goal,
@@ -108,6 +138,8 @@ impl Rule {
             may_decline: false,
             rank: 0,
             index: 0,
+            declared_index: 0,
+            is_first: false,
         }
     }
 
@@ -121,10 +153,10 @@ impl Rule {
         self.declaration.pattern
     }
 
-    /// The text of the `when` guard.
+    /// The text of the `when` guard, after that of each named pattern, whose code runs first.
     #[inline]
     pub fn guard(&self) -> Option<&'static str> {
-        self.declaration.guard
+        self.guard
     }
 
     /// The rule's `priority`. The default is 0.
@@ -151,8 +183,9 @@ impl Rule {
 
     /// The rule's place among the rules of its set.
     #[inline]
+    #[expect(clippy::misnamed_getters, reason = "users see the declared rule")]
     pub fn index(&self) -> usize {
-        self.index
+        self.declared_index
     }
 
     /// The name of the operand type that the rule builds, if it builds one.
@@ -166,17 +199,29 @@ impl Rule {
     /// Of two matches at one node the greater wins. `covered` counts the nodes of operands too.
     #[inline]
     pub(crate) fn preference(&self, covered: u32) -> impl Ord + Copy + use<> {
-        (self.priority(), covered, Reverse(self.rank))
+        (self.priority(), covered, self.pattern.looked_at.len(), Reverse(self.rank))
     }
 
     /// [`Rule::preference`] short of source order. Ranks follow inheritance.
     pub(crate) fn merit(&self, covered: u32) -> impl Ord + Copy + use<> {
-        (self.priority(), covered, Reverse(self.inheritance))
+        (self.priority(), covered, self.pattern.looked_at.len(), Reverse(self.inheritance))
     }
 
     /// Whether it applies wherever it matches and is safe.
     pub(crate) fn is_unconditional(&self) -> bool {
-        self.guard().is_none() && !self.may_decline
+        let is_guarded = self.named.iter().any(|named| named.guard.is_some());
+        self.declaration.guard.is_none() && !is_guarded && !self.may_decline
+    }
+
+    /// Whether both are expansions of one declared rule.
+    pub(crate) fn is_sibling(&self, other: &Self) -> bool {
+        self.rank == other.rank
+    }
+
+    /// What the rule's code calls the position in `slot`, when it tests fields.
+    #[inline]
+    pub(crate) fn address(&self, slot: u8) -> usize {
+        self.pattern.steps[usize::from(slot)].address
     }
 
     /// Whether the pattern is a bare name, which converts between types and covers no node.
@@ -184,6 +229,21 @@ impl Rule {
     pub(crate) fn is_conversion(&self) -> bool {
         self.pattern.size == 0
     }
+}
+
+fn guard_text(declaration: &Declaration) -> Option<&'static str> {
+    let mut conditions = Vec::new();
+    for position in declaration.positions {
+        let Form::Named(named) = position.form else { continue };
+        let name = format!("@{}", named.name);
+        conditions.extend((!conditions.contains(&name)).then_some(name));
+    }
+    if conditions.is_empty() {
+        return declaration.guard;
+    }
+    let enclosed = |own: &str| if own.contains("||") { format!("({own})") } else { own.to_owned() };
+    conditions.extend(declaration.guard.map(enclosed));
+    Some(conditions.join(" && ").leak())
 }
 
 impl fmt::Debug for Rule {

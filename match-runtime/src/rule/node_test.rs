@@ -39,6 +39,11 @@ pub(crate) struct RareTests {
     pub ends: Vec<Edge>,
     /// The pairs of slots with one name, of which this test fills the later.
     pub repeats: Vec<(u8, u8)>,
+    /// The same where the name stands for different results of one node: each slot with its result.
+    pub siblings: Vec<[(u8, u8); 2]>,
+    /// The slots of the inner nodes of a grouping, each with that of its parent. A pattern's last
+    /// test has them all, since comparing data is dear.
+    pub regrouped: Vec<(u8, u8)>,
 }
 
 impl NodeTest {
@@ -57,10 +62,17 @@ impl NodeTest {
             ends: step.ends.clone(),
             ..RareTests::default()
         };
+        let is_last = !steps[position + 1..].iter().any(Step::is_typed);
         for (slot, child) in (0..).zip(steps).skip(1) {
+            if is_last && child.is_regrouped {
+                rare.regrouped.push((slot, child.parent as u8));
+            }
             if let Some(first) = child.position.same_as {
                 if child.parent.max(steps[usize::from(first)].parent) == position {
-                    rare.repeats.push((first, slot));
+                    match [first, slot].map(|slot| (slot, result_at(steps, slot))) {
+                        [(_, a), (_, b)] if a == b => rare.repeats.push((first, slot)),
+                        results => rare.siblings.push(results),
+                    }
                 }
             }
             if child.parent != position {
@@ -96,6 +108,14 @@ impl NodeTest {
     pub fn result(&self) -> u8 {
         self.rare.as_ref().map_or(0, |rare| rare.result)
     }
+}
+
+/// The result that a slot holds. A bare name stands for that of its first position with a type.
+fn result_at(steps: &[Step], slot: u8) -> u8 {
+    let first = |at: u8| steps[usize::from(at)].position.same_as.unwrap_or(at);
+    let aliases = (0..steps.len() as u8).filter(|&at| first(at) == first(slot));
+    let mut steps = [slot].into_iter().chain(aliases).map(|at| &steps[usize::from(at)]);
+    steps.find(|step| step.is_typed()).map_or(0, |step| step.position.result)
 }
 
 fn ways(step: &Step) -> Box<[u8]> {

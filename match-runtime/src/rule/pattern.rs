@@ -5,6 +5,7 @@
 //! bit, so that counting up gives the order in which variants are tried.
 
 use super::declaration::{Argument, Position};
+use super::expand::Part;
 use super::node_test::NodeTest;
 use crate::node::NodeClass;
 
@@ -32,6 +33,10 @@ pub(crate) struct Step {
     pub ends: Vec<Edge>,
     /// Whether an earlier position covers the same node under the same name.
     pub is_echo: bool,
+    /// Whether it is an inner node of a grouping, whose data must equal that of its parent.
+    pub is_regrouped: bool,
+    /// What the code that tests its fields calls it.
+    pub address: usize,
     pub position: Position,
 }
 
@@ -39,6 +44,11 @@ impl Step {
     #[inline]
     pub fn is_typed(&self) -> bool {
         !self.classes.is_empty()
+    }
+
+    #[inline]
+    pub fn covers(&self) -> bool {
+        self.is_typed() && !self.position.looks
     }
 
     #[inline]
@@ -56,9 +66,11 @@ impl Step {
 #[derive(Debug)]
 pub(crate) struct Pattern {
     pub steps: Vec<Step>,
-    /// The typed positions.
+    /// The typed positions that it covers.
     pub covered: Vec<usize>,
-    /// One for each of those.
+    /// The typed positions that it only looks at.
+    pub looked_at: Vec<usize>,
+    /// One for each typed position.
     pub tests: Vec<NodeTest>,
     /// How many positions may swap.
     pub swaps: usize,
@@ -67,10 +79,10 @@ pub(crate) struct Pattern {
 }
 
 impl Pattern {
-    pub fn new(positions: &[Position]) -> Self {
-        let mut steps: Vec<Step> = Vec::with_capacity(positions.len());
-        for position in positions {
-            steps.push(step(position, &steps));
+    pub(super) fn new(parts: &[Part]) -> Self {
+        let mut steps: Vec<Step> = Vec::with_capacity(parts.len());
+        for part in parts {
+            steps.push(step(part, &steps));
         }
         let swap_positions: Vec<usize> =
             (0..steps.len()).rev().filter(|&p| may_swap(&steps[p])).collect();
@@ -81,9 +93,17 @@ impl Pattern {
             let parent = steps[position].parent;
             steps[position].parent_swap = steps[parent].swap;
         }
-        let covered: Vec<usize> = (0..steps.len()).filter(|&p| steps[p].is_typed()).collect();
+        let typed = (0..steps.len()).filter(|&p| steps[p].is_typed());
+        let (covered, looked_at): (Vec<_>, _) = typed.partition(|&p| steps[p].covers());
         let size = covered.iter().map(|&position| u32::from(!steps[position].is_echo)).sum();
-        Self { tests: NodeTest::all(&steps), steps, covered, swaps: swap_positions.len(), size }
+        Self {
+            tests: NodeTest::all(&steps),
+            steps,
+            covered,
+            looked_at,
+            swaps: swap_positions.len(),
+            size,
+        }
     }
 
     pub fn variant_count(&self) -> u128 {
@@ -119,11 +139,13 @@ impl Pattern {
     }
 }
 
-fn step(position: &Position, earlier: &[Step]) -> Step {
+fn step(&Part { ref position, address, is_regrouped }: &Part, earlier: &[Step]) -> Step {
     let mut classes = Vec::new();
     position.kinds.iter().for_each(|kinds| kinds.collect(&mut classes));
     let parent = usize::from(position.parent);
-    let is_twin = |other: &Step| other.is_typed() && other.position.name == position.name;
+    let is_twin = |(at, other): (u8, &Step)| {
+        other.covers() && Some(other.position.same_as.unwrap_or(at)) == position.same_as
+    };
     Step {
         parent,
         edge: earlier
@@ -132,7 +154,9 @@ fn step(position: &Position, earlier: &[Step]) -> Step {
         swap: 0,
         parent_swap: 0,
         ends: classes.first().map(|class| ends(position, class)).unwrap_or_default(),
-        is_echo: position.same_as.is_some() && earlier.iter().any(is_twin),
+        is_echo: (0..).zip(earlier).any(is_twin),
+        is_regrouped,
+        address,
         classes,
         position: *position,
     }

@@ -19,11 +19,13 @@
 //! absorbed; [`Footprint`] settles that once the whole match is known.
 
 mod footprint;
+mod look;
 mod policy;
 
 use crate::facts::{Facts, Place, flag};
 use crate::rule::Rule;
 pub(crate) use footprint::{Covering, Footprint};
+pub(crate) use look::look;
 pub(crate) use policy::{Lowering, Policy, Rewriting, can_copy, shares_storage};
 
 /// Why a node may not be covered.
@@ -48,6 +50,10 @@ pub(crate) enum Hazard {
     OwnsRegions,
     CrossesOrdering,
     FoldingIsOff,
+    /// It is looked at, but it or an input of it is overwritten in place.
+    Overwritten,
+    /// It is looked at through an ordering edge, which does not keep it alive.
+    Dead,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

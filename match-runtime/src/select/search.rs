@@ -406,6 +406,10 @@ impl<'a, P: Policy, const FULL: bool> Search<'a, P, FULL> {
         merit: &mut Merit,
     ) -> Result<Standing, Refusal> {
         let place = self.facts.place(self.plan.word(self.plan.top + usize::from(slot)));
+        if rule.pattern.steps[usize::from(slot)].position.looks {
+            let looked = safety::look(self.facts, self.state.root, parent, place);
+            return looked.map_err(|hazard| Refusal::Fold(slot, place, hazard));
+        }
         let mut admitted =
             safety::admit((self.facts, &self.policy), self.state.root, parent, place, rule);
         if self.state.is_restricted {

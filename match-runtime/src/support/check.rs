@@ -4,7 +4,7 @@
 
 use super::message::Message;
 use crate::node::{Field, FieldKind, Kinds, Shape};
-use crate::rule::{Argument, Position};
+use crate::rule::{Argument, NamedPattern, Position};
 
 /// A node type's fields, or `None` after a mistake in its declaration.
 pub type FieldNames = Option<&'static [(&'static str, Reach)]>;
@@ -80,9 +80,69 @@ pub const fn check_node(
         _ => None,
     });
     match arguments {
+        Some(arguments) if first.flags.associative && arguments.len() > 2 => {
+            check_grouping(kinds, first, arguments)
+        }
         Some(arguments) => check_arguments(first, arguments),
         None => None,
     }
+}
+
+const fn check_grouping(
+    kinds: &[Kinds],
+    first: &Shape,
+    mut arguments: &[Argument],
+) -> Option<Message> {
+    if arguments.len() > 4 {
+        let message =
+            Message::new("an associative node takes at most 4 operands, but the pattern gives ");
+        return Some(
+            message
+                .name(first.name)
+                .text(" ")
+                .number(arguments.len())
+                .text(": put some of them in a node of their own"),
+        );
+    }
+    while let [argument, rest @ ..] = arguments {
+        if !matches!(argument, Argument::One) {
+            let message = Message::new("each operand of ").name(first.name);
+            return Some(message.text(" is a single node: write it without `..` or brackets"));
+        }
+        arguments = rest;
+    }
+    for_each_shape!(shape in kinds => if !shape.flags.associative || shape.flags.commutative != first.flags.commutative {
+        let message = Message::new("").name(first.name).text(" and ").name(shape.name);
+        Some(message.text(" are not regrouped alike, since they differ in `associative` or `commutative`: write a pattern for each"))
+    } else {
+        None
+    });
+    None
+}
+
+/// Checks the arguments of a named pattern. Each is `true` if it is a bare name or `_`.
+pub const fn check_use(pattern: &NamedPattern, arguments: &[bool]) -> Option<Message> {
+    let NamedPattern { name, positions, inputs, .. } = *pattern;
+    let mut index = 0;
+    if arguments.len() != inputs.len() {
+        let mut message = Message::new("`@").text(name).text("` is used as `(@").text(name);
+        while index < inputs.len() {
+            message = message.text(" ").text(positions[inputs[index] as usize].name);
+            index += 1;
+        }
+        let message =
+            message.text(")`, with a pattern for each of its `inputs(...)`, but here it is given ");
+        return Some(message.number(arguments.len()));
+    }
+    while index < inputs.len() {
+        let input = &positions[inputs[index] as usize];
+        if !arguments[index] && !input.kinds.is_empty() {
+            let message = Message::new("the input ").name(input.name).text(" of `@").text(name);
+            return Some(message.text("` has its type there: give it a plain name here"));
+        }
+        index += 1;
+    }
+    None
 }
 
 const fn check_same_inputs(first: &Shape, other: &Shape) -> Option<Message> {
@@ -133,6 +193,9 @@ const fn check_arguments(shape: &Shape, arguments: &[Argument]) -> Option<Messag
                 let message =
                     message.text("; ").name(field).text(" is data, which is matched as in `");
                 message.text(shape.name).text("{").text(field).text(": ...}`")
+            }
+            _ if shape.flags.commutative && matches!(arguments.len(), 3 | 4) => {
+                message.text("; to match any grouping, declare it `associative`")
             }
             _ => message,
         });
@@ -190,7 +253,7 @@ pub const fn check_field(owner: &str, fields: FieldNames, name: &str) -> Option<
             let why = match fields[index].1 {
                 Reach::Readable => return None,
                 Reach::Borrowed => {
-                    " is borrowed, so rules get no copy of it: read it from `graph` in a guard, or give it an owned type"
+                    " borrows through a type that patterns cannot see into: read it from `graph` in a guard, or give it an owned type"
                 }
                 Reach::EdgeList => {
                     " is a list of edges, so rules get no copy of it: match it as an input, or take it as a parameter"

@@ -1,6 +1,7 @@
 //! What the macros' output calls. None of it is public API.
 
 mod check;
+mod fields;
 mod message;
 mod probe;
 
@@ -17,19 +18,20 @@ pub use crate::operations::Reader;
 pub use crate::registry::{inherit, registered};
 pub use crate::rewrite::patch;
 pub use crate::rule::{
-    Accepted, Argument, Declaration, FieldTest, OperandType, Origin, Output, Parameter,
-    ParameterKind, Position, Signature,
+    Accepted, Argument, Declaration, FieldTest, Form, Frame, NamedPattern, OperandType, Origin,
+    Output, Parameter, ParameterKind, Position, Signature, inside,
 };
 pub use crate::rule_set::build;
 pub use crate::tree::support as tree;
 pub use check::{
     FieldNames, Reach, can_hold, check_data, check_edge, check_field, check_node, check_optional,
-    check_repeated, has_strays,
+    check_repeated, check_use, has_strays,
 };
+pub use fields::{Answer, Bound, FieldOf, Lent, boxed, fallbacks, unboxed};
 pub use inventory;
 pub use match_macros::{Generated, Pattern};
 pub use probe::{
-    AnyId, AnyIdAt, Checks, Is, IsNot, NoIds, NotShown, OwnEdges, OwnId, OwnIdAt, Pass,
+    AnyId, AnyIdAt, Checks, Is, IsNot, NoIds, OwnEdges, OwnId, OwnIdAt, Pass,
     RulesWithoutAttribute, Seen, Shown, Unseen,
 };
 pub use std::any::Any;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use crate::case::Case;
 use crate::oracle::matcher::{Binding, Bound};
-use crate::rules::spec::{Alternative, Guard, Kind, Part, Slot, Type};
+use crate::rules::spec::{Alternative, Form, Guard, Kind, Part, Pattern, Slot, Type};
 
 /// For each form, whether it was met in an assembled rule, and in one that the macros expanded.
 #[derive(Default)]
@@ -27,8 +27,11 @@ impl Census {
     }
 }
 
-fn rule_forms(binding: &Binding) -> [(&'static str, bool); 12] {
+fn rule_forms(binding: &Binding) -> [(&'static str, bool); 17] {
     let (spec, is_operand) = (binding.spec, binding.spec.returns != Type::Value);
+    let has = |test: fn(&Pattern) -> bool| spec.pattern.preorder().into_iter().any(test);
+    let is_taken =
+        |it: &Bound| spec.takes.iter().any(|take| Some(&take.name) == it.pattern.name.as_ref());
     [
         ("quoted", spec.is_quoted()),
         ("unquoted", !spec.is_quoted()),
@@ -41,11 +44,19 @@ fn rule_forms(binding: &Binding) -> [(&'static str, bool); 12] {
         ("computed cost", spec.cost.is_none()),
         ("duplicate", spec.duplicate),
         ("input of a typed leaf", spec.takes.iter().any(|take| take.part == Part::InputX)),
+        ("alternative subtrees", has(|it| matches!(it.form, Form::Either))),
+        ("named pattern", has(|it| matches!(it.form, Form::Named(_)))),
+        ("named pattern with a guard", spec.definitions().iter().any(|it| it.is_guarded)),
+        (
+            "optional node left out",
+            has(|it| it.is_optional) && !binding.bounds.iter().any(|it| it.pattern.is_optional),
+        ),
+        ("value taken beneath `&`", binding.bounds.iter().any(|it| it.looks && is_taken(it))),
         ("five operators or more", binding.covered().count() >= 5),
     ]
 }
 
-fn pattern_forms(binding: &Binding, bound: &Bound) -> [(&'static str, bool); 17] {
+fn pattern_forms(binding: &Binding, bound: &Bound) -> [(&'static str, bool); 22] {
     let pattern = bound.pattern;
     let (is_typed, is_open) = (!pattern.head.is_empty(), pattern.arguments.is_some());
     let (is_inner, is_named) = (bound.edge.is_some(), pattern.name.is_some());
@@ -61,6 +72,11 @@ fn pattern_forms(binding: &Binding, bound: &Bound) -> [(&'static str, bool); 17]
         ("alternatives", pattern.head.len() > 1),
         ("group", any(|alternative| alternative.kinds.len() > 1)),
         ("field pattern", any(|alternative| alternative.data.is_some())),
+        ("field pattern that binds", any(|alternative| alternative.binding.is_some())),
+        ("optional node", pattern.is_optional),
+        ("grouping", pattern.is_grouping()),
+        ("look", is_typed && bound.looks),
+        ("two results under one name", binding.namesakes(bound).any(|other| other.id != bound.id)),
         ("later result", is_inner && pattern.result > 0),
         ("swap", bound.swapped),
         ("mirror", bound.swapped && pattern.kinds().eq([Kind::Cmp])),

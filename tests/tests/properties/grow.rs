@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use fastrand::Rng;
-use match_tests::toy::{Graph, Id, Item};
+use match_tests::toy::{Graph, Id, Item, Op};
 
 use crate::program::{Node, Program};
 use crate::rules::Rules;
 use crate::rules::invent::{KINDS, chance, pick};
-use crate::rules::spec::{Kind, Pattern, Slot};
+use crate::rules::spec::{Form, Kind, Pattern, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -31,6 +31,32 @@ pub fn program(rng: &mut Rng, rules: &Rules, shape: Shape, size: usize) -> Progr
     }
     grower.add_orderings();
     Program::new(grower.graph)
+}
+
+/// One of the plain patterns that `pattern` stands for. `inputs` are those of its definition.
+fn choose(rng: &mut Rng, pattern: &Pattern, inputs: &[Pattern]) -> Pattern {
+    let mut plain = pattern.clone();
+    plain.arguments.iter_mut().flatten().flatten().for_each(|it| *it = choose(rng, it, inputs));
+    let mut operands: Vec<_> = plain.operands().into_iter().cloned().collect();
+    match &pattern.form {
+        Form::Either => pick(rng, &operands),
+        Form::Named(definition) => choose(rng, &definition.pattern, &operands),
+        Form::Input(number) => inputs[*number].clone(),
+        Form::Plain if pattern.is_optional && rng.bool() => operands.remove(0),
+        Form::Plain if pattern.is_grouping() => {
+            while operands.len() > 1 {
+                rng.shuffle(&mut operands);
+                let arguments = Some(operands.drain(..2).map(|it| vec![it]).collect());
+                operands.push(Pattern {
+                    head: pattern.head.clone(),
+                    arguments,
+                    ..Pattern::default()
+                });
+            }
+            Pattern { name: plain.name, ..operands.remove(0) }
+        }
+        Form::Plain => plain,
+    }
 }
 
 struct Grower<'a> {
@@ -74,7 +100,8 @@ impl Grower<'_> {
         let pattern = &pick(self.rng, &self.rules.specs).pattern;
         let fits = pattern.kinds().any(|kind| may_store || kind != Kind::Store);
         if fits && chance(self.rng, 85) {
-            return self.plant(pattern, depth, &mut HashMap::new());
+            let pattern = choose(self.rng, pattern, &[]);
+            return self.plant(&pattern, depth, &mut HashMap::new());
         }
         let kind = Some(pick(self.rng, KINDS)).filter(|&kind| kind != Kind::Store);
         self.node(kind.unwrap_or(Kind::Load), &Pattern::default(), depth, &mut HashMap::new())
@@ -87,7 +114,10 @@ impl Grower<'_> {
             && (id.place < 3 || is_dag)
             && chance(self.rng, 90)
         {
-            return id;
+            let is_other_result =
+                matches!(self.graph.items[id.place], Item::Node(Op::DivRem { .. }))
+                    && !pattern.head.is_empty();
+            return if is_other_result { Id { result: pattern.result, ..id } } else { id };
         }
         let kinds: Vec<_> = pattern.kinds().collect();
         let mut fitting = self.visible.iter().rev().copied().filter(|id| {

@@ -26,6 +26,16 @@ fn distinct(summaries: impl IntoIterator<Item = Summary>) -> Vec<Summary> {
     distinct
 }
 
+/// Sorts the matches of one size of a rule that expands, whose order the naive matcher does not know.
+fn settled(mut summaries: Vec<Summary>, rules: &Rules) -> Vec<Summary> {
+    for run in summaries.chunk_by_mut(|a, b| (&a.rule, a.nodes.len()) == (&b.rule, b.nodes.len())) {
+        if rules.find(&run[0].rule).unwrap().pattern.expands() {
+            run.sort();
+        }
+    }
+    summaries
+}
+
 /// Returns the number of matches.
 fn agrees_with_the_naive_matcher(case: &Case<'_>) -> usize {
     compare(case, |_| {})
@@ -40,14 +50,18 @@ fn compare(case: &Case<'_>, witness: impl Fn(&Binding)) -> usize {
         let mut naive: Vec<_> = specs.iter().flat_map(|spec| bindings(program, spec, id)).collect();
         naive.iter().for_each(&witness);
         naive.sort_by_key(|found| {
-            (Reverse((found.spec.priority, found.covered().count())), found.spec.number)
+            (
+                Reverse((found.spec.priority, found.covered().count(), found.looked_at().count())),
+                found.spec.number,
+            )
         });
         let naive = distinct(naive.iter().map(|found| found.summary(program)));
+        let all =
+            distinct(compiled.all_matches(&program.graph, machine, id).iter().map(Summary::of));
         let best = compiled.best_match(&program.graph, machine, id);
-        assert_eq!(best.as_ref().map(Summary::of).as_ref(), naive.first(), "at {id:?}");
-        let all = compiled.all_matches(&program.graph, machine, id);
-        assert_eq!(distinct(all.iter().map(Summary::of)), naive, "at {id:?}");
+        assert_eq!(best.as_ref().map(Summary::of).as_ref(), all.first(), "at {id:?}");
         count += naive.len();
+        assert_eq!(settled(all, rules), settled(naive, rules), "at {id:?}");
     }
     count
 }

@@ -1,5 +1,6 @@
 //! Judges a finished cover from the graph and the public `Cover` alone.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -24,7 +25,9 @@ pub fn read_cover(program: &Program, rules: &Rules, cover: &Cover<'_, Machine>) 
         let real = bindings(program, spec, found.root()).into_iter();
         // Orders that look alike from outside may differ in what a cost reads.
         let real = real.filter(|binding| binding.summary(program) == summary);
-        let binding = real.min_by_key(|binding| binding.cost());
+        let real = real.filter(|binding| binding.may_look(program, found.emitted_at().place));
+        // So may expansions, in what they look at.
+        let binding = real.min_by_key(|it| (it.cost(), Reverse(it.looked_at().count())));
         let binding = binding.unwrap_or_else(|| panic!("{summary:?} is no match"));
         let inputs = binding.inputs(program).into_iter().filter(|input| input.ty != Type::Value);
         let wanted: Vec<_> = inputs.map(|input| (input.id, input.ty, found.emitted_at())).collect();

@@ -3,6 +3,7 @@
 use match_runtime::Match;
 use match_tests::toy::{Graph, Id};
 
+use super::orders::{Context, orders};
 use crate::machine::{key, permit, price};
 use crate::program::{Edge, Program};
 use crate::rules::spec::{Guard, Part, Pattern, Reading, Spec, Type};
@@ -14,9 +15,19 @@ pub struct Bound {
     pub id: Id,
     pub edge: Option<Edge>,
     pub swapped: bool,
+    /// Whether `&` stands at it or above it.
+    pub looks: bool,
 }
 
 impl Bound {
+    pub fn is_typed(&self) -> bool {
+        !self.pattern.head.is_empty()
+    }
+
+    fn covers(&self) -> bool {
+        self.is_typed() && !self.looks
+    }
+
     fn name(&self) -> Option<&'static str> {
         self.pattern.name.as_deref()
     }
@@ -43,12 +54,12 @@ pub struct Input {
 }
 
 /// All that a user can tell about a match.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Summary {
     pub rule: String,
     root: Id,
     captures: Vec<(&'static str, Id)>,
-    nodes: Vec<Id>,
+    pub nodes: Vec<Id>,
     values: Vec<Id>,
 }
 
@@ -73,54 +84,19 @@ impl Summary {
 /// Every way in which `spec` matches at `root` and passes its guard, the written order first.
 pub fn bindings(program: &Program, spec: &'static Spec, root: Id) -> Vec<Binding> {
     let agree = |a: &Bound, b: &Bound| {
-        a.name().is_none() || a.pattern.is_rest || a.name() != b.name() || a.id == b.id
+        let are_two_results = a.is_typed() && b.is_typed() && a.id.place == b.id.place;
+        a.name().is_none()
+            || a.pattern.is_rest
+            || a.name() != b.name()
+            || a.id == b.id
+            || are_two_results
     };
-    let orders = orders(program, &spec.pattern, root, None).into_iter();
+    let orders = orders(program, &spec.pattern, root, None, Context::default()).into_iter();
     orders
         .filter(|bounds| bounds.iter().all(|a| bounds.iter().all(|b| agree(a, b))))
         .map(|bounds| Binding { spec, seen: read(program, spec, &bounds), bounds })
         .filter(|binding| spec.guard == Guard::None || binding.token().is_some())
         .collect()
-}
-
-fn orders(
-    program: &Program,
-    pattern: &'static Pattern,
-    id: Id,
-    edge: Option<Edge>,
-) -> Vec<Vec<Bound>> {
-    let bound = Bound { pattern, id, edge, swapped: false };
-    if pattern.head.is_empty() {
-        return vec![vec![bound]];
-    }
-    let Some(node) = program.nodes[id.place].as_ref().filter(|_| id.result == pattern.result)
-    else {
-        return Vec::new();
-    };
-    let mut found = Vec::new();
-    for swapped in [false, true] {
-        let may_swap = node.can_swap() && pattern.arguments.is_some();
-        if (swapped && !may_swap) || !node.fits(pattern, swapped) {
-            continue;
-        }
-        let mut partial = vec![vec![Bound { swapped, ..bound }]];
-        for (argument, patterns) in pattern.arguments.iter().flatten().enumerate() {
-            let slot = argument ^ usize::from(swapped);
-            let (ids, has_rest) = (&node.slots[slot], patterns.iter().any(|one| one.is_rest));
-            let fixed = patterns.len() - usize::from(has_rest);
-            if ids.len() < fixed || (ids.len() > fixed && !has_rest) {
-                partial.clear();
-                break;
-            }
-            for (index, &input) in ids.iter().enumerate() {
-                let edge = Some((id.place, slot, index));
-                partial =
-                    product(&partial, &orders(program, &patterns[index.min(fixed)], input, edge));
-            }
-        }
-        found.extend(partial);
-    }
-    found
 }
 
 /// Each of `heads` followed by each of `tails`.
@@ -134,7 +110,7 @@ fn read(program: &Program, spec: &Spec, bounds: &[Bound]) -> Vec<u64> {
         match reading {
             Reading::Length => named.count() as u64,
             Reading::Id => key(named.next().unwrap_or(&bounds[0]).id),
-            Reading::Condition => {
+            Reading::Condition | Reading::Binding => {
                 let bound = named.next().unwrap();
                 program.node(bound.id.place).data_when(bound.swapped) as u64
             }
@@ -165,11 +141,24 @@ impl Binding {
         })
     }
 
-    /// The typed subpatterns. A name counts once.
+    pub fn looked_at(&self) -> impl Iterator<Item = &Bound> {
+        self.bounds.iter().filter(|bound| bound.is_typed() && bound.looks)
+    }
+
+    /// Whether a match that is emitted at `root` may look at what it does.
+    pub fn may_look(&self, program: &Program, root: usize) -> bool {
+        self.looked_at().all(|&Bound { id, .. }| {
+            let mut values = program.node(id.place).inputs().chain([id]);
+            program.regions[id.place] == program.regions[root]
+                && !values.any(|it| program.is_overwritten(it))
+        })
+    }
+
+    /// The typed subpatterns that it covers. A name counts once.
     pub fn covered(&self) -> impl Iterator<Item = &Bound> {
-        let is_typed = |bound: &&Bound| !bound.pattern.head.is_empty();
+        let covers = |bound: &&Bound| bound.covers();
         self.bounds.iter().filter(move |&bound| {
-            self.namesakes(bound).find(is_typed).is_some_and(|first| std::ptr::eq(first, bound))
+            self.namesakes(bound).find(covers).is_some_and(|first| std::ptr::eq(first, bound))
         })
     }
 
@@ -182,10 +171,12 @@ impl Binding {
     /// What the method takes, in pattern order, then the edges that the pattern does not match.
     pub fn inputs(&self, program: &Program) -> Vec<Input> {
         let mut inputs = Vec::new();
-        for (name, bound) in self.captures() {
-            let Some(take) = self.spec.takes.iter().find(|take| take.name == name) else {
-                continue;
-            };
+        let takes = self.spec.takes.iter().flat_map(|take| {
+            self.captures()
+                .filter(|(name, _)| *name == take.name)
+                .map(move |(_, bound)| (take, bound))
+        });
+        for (take, bound) in takes {
             let place = bound.id.place;
             let (id, edges) = match take.part {
                 Part::InputX => (program.node(place).slots[0][0], vec![(place, 0, 0)]),
@@ -199,7 +190,8 @@ impl Binding {
                 self.spec.takes.iter().any(|take| {
                     take.part == Part::InputX && Some(take.name.as_str()) == bound.name()
                 });
-            let is_open = self.namesakes(bound).any(|other| other.pattern.arguments.is_some());
+            let is_open =
+                self.namesakes(bound).any(|it| it.covers() && it.pattern.arguments.is_some());
             let matched = if is_open { node.kind.inputs().len() } else { usize::from(takes_x) };
             for (slot, ids) in node.slots.iter().enumerate().skip(matched) {
                 inputs.extend(ids.iter().enumerate().map(|(index, &id)| Input {
@@ -217,8 +209,13 @@ impl Binding {
         self.spec.consumer.is_none_or(|kind| program.node(consumer).kind == kind)
     }
 
-    pub fn takes_what_it_covers(&self, program: &Program) -> bool {
-        self.inputs(program).iter().any(|input| self.covered().any(|bound| bound.id == input.id))
+    /// Whether it gives a value a further use: one that it covers, or one beneath `&`.
+    pub fn adds_a_use(&self, program: &Program) -> bool {
+        self.inputs(program).iter().any(|input| {
+            let is_beneath = |it: &Bound| input.edges.iter().any(|edge| edge.0 == it.id.place);
+            self.covered().any(|bound| bound.id.place == input.id.place)
+                || self.looked_at().any(is_beneath)
+        })
     }
 
     pub fn summary(&self, program: &Program) -> Summary {

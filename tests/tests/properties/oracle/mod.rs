@@ -2,5 +2,6 @@
 
 pub mod checker;
 pub mod matcher;
+mod orders;
 pub mod selector;
 pub mod tree;

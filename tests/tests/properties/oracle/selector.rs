@@ -64,7 +64,7 @@ pub struct Selector<'a> {
     /// Whether each operand is built by its preferred rule alone. That needs a forest, where one
     /// operand's choice cannot make another's unsafe.
     pub only_preferred_operands: bool,
-    /// Whether to give up at a match that covers a node and also takes it, which shares that node.
+    /// Whether to give up at a match that gives a value a further use, which shares that.
     pub only_trees: bool,
 }
 
@@ -140,11 +140,13 @@ impl Selector<'_> {
                 continue;
             }
             for binding in bindings(self.program, spec, goal.id).into_iter().map(Rc::new) {
-                if self.only_trees && binding.takes_what_it_covers(self.program) {
+                if self.only_trees && binding.adds_a_use(self.program) {
                     return Err(Undecided);
                 }
                 let consumer = goal.above.last().map_or(goal.id.place, |&parent| parent);
+                let root = goal.above.first().map_or(goal.id.place, |&root| root);
                 if binding.suits(self.program, consumer)
+                    && binding.may_look(self.program, root)
                     && binding.covered().all(|bound| self.may_sink(goal, &binding, bound.id.place))
                 {
                     let choices = self.operands(goal, &binding)?.into_iter();
@@ -225,7 +227,8 @@ impl Selector<'_> {
 
 /// The covered nodes above `place`, the outermost first.
 fn path_to(goal: &Goal, binding: &Binding, place: usize) -> Vec<usize> {
-    let bound = binding.covered().find(|bound| bound.id.place == place).unwrap();
+    let bound =
+        binding.covered().chain(binding.looked_at()).find(|bound| bound.id.place == place).unwrap();
     match bound.edge {
         Some((parent, ..)) => [path_to(goal, binding, parent), vec![parent]].concat(),
         None => goal.above.clone(),

@@ -41,8 +41,9 @@ impl Tree {
     }
 
     /// Greater is better.
-    pub fn preference(&self) -> (i32, usize, Reverse<usize>) {
-        (self.binding.spec.priority, self.size(), Reverse(self.binding.spec.number))
+    pub fn preference(&self) -> (i32, usize, usize, Reverse<usize>) {
+        let (spec, looks) = (self.binding.spec, self.binding.looked_at().count());
+        (spec.priority, self.size(), looks, Reverse(spec.number))
     }
 
     /// The values that must be lowered before it.

@@ -3,14 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::RwLock;
 
+use match_runtime::__private::Form as TableForm;
 use match_runtime::__private::{
-    Accepted, Argument, Call, Declaration, Declared, Entry, Fault, FieldTest, Kinds, Missing,
-    Param, Parameter, Position, Return, RuleBody, Signature, Site, Verdict,
+    Accepted, Argument, Call, Declaration, Declared, Entry, Fault, FieldTest, Frame, Kinds,
+    Missing, NamedPattern, Param, Parameter, Position, Return, RuleBody, Signature, Site, Verdict,
+    inside,
 };
 use match_runtime::{Ir, NodeType};
 use match_tests::toy::*;
 
-use super::spec::{Guard, Kind, Part, Pattern, Reading, Slot, Spec, Type};
+use super::spec::{Form, Guard, Kind, Part, Pattern, Reading, Slot, Spec, Type};
 use crate::machine::{Far, Machine, Near, Value, arguments, key, permit, price};
 use crate::program::Node;
 
@@ -58,12 +60,32 @@ fn add_positions(pattern: &'static Pattern, place: Position, positions: &mut Vec
         }
     }
     let (parent, name) = (positions.len() as u8, pattern.name.as_deref().unwrap_or(""));
+    let name =
+        if matches!(pattern.form, Form::Input(_)) { pattern.to_string().leak() } else { name };
+    let form = match &pattern.form {
+        Form::Plain | Form::Input(_) => TableForm::Plain,
+        Form::Either => TableForm::Either,
+        Form::Named(definition) => {
+            let mut positions = Vec::new();
+            add_positions(&definition.pattern, Position::ANY, &mut positions);
+            let inputs = (0..).zip(&positions).filter(|(_, it)| !it.name.is_empty());
+            TableForm::Named(Box::leak(Box::new(NamedPattern {
+                name: "part",
+                inputs: inputs.map(|(at, _)| at).collect::<Vec<_>>().leak(),
+                positions: positions.leak(),
+                guard: definition.is_guarded.then_some("permit(..)"),
+            })))
+        }
+    };
     let first = positions.iter().position(|other| !name.is_empty() && other.name == name);
     let forms: Vec<_> = arguments.iter().map(|(form, _)| *form).collect();
     let is_twins = matches!(arguments[..], [(_, [x]), (_, [y])] if x.to_string() == y.to_string());
     let is_tested = pattern.head.iter().any(|alternative| alternative.data.is_some());
     positions.push(Position {
         name,
+        form,
+        optional: pattern.is_optional,
+        looks: pattern.looks,
         same_as: first.map(|first| first as u8),
         rest: pattern.is_rest,
         kinds: pattern.kinds().map(kinds).collect::<Vec<_>>().leak(),
@@ -132,7 +154,8 @@ impl Body {
     }
 
     fn permit(&self, site: &Site<'_, '_, Graph>) -> Result<Option<u64>, Missing> {
-        Ok(permit(self.spec.number, &self.read(site)?))
+        let token = permit(self.spec.number, &self.read(site)?);
+        Ok(token.filter(|_| named_pass(&self.spec.pattern, site, site.frame())))
     }
 
     fn position(&self, name: &str) -> usize {
@@ -141,11 +164,11 @@ impl Body {
 
     fn read(&self, site: &Site<'_, '_, Graph>) -> Result<Vec<u64>, Missing> {
         let readings = self.readings.iter().map(|&(name, reading)| {
-            let position = self.position(name);
+            let position = site.frame().slot(self.position(name));
             Ok(match reading {
                 Reading::Id => key(site.id(position)),
                 Reading::Length => site.rest(position)?.len() as u64,
-                Reading::Condition => {
+                Reading::Condition | Reading::Binding => {
                     Node::of(site.node(position)?).data_when(site.is_swapped(position)) as u64
                 }
             })
@@ -154,13 +177,35 @@ impl Body {
     }
 }
 
+/// Runs the guards of the named patterns that a match of `pattern` holds.
+fn named_pass(pattern: &Pattern, site: &Site<'_, '_, Graph>, frame: &Frame) -> bool {
+    pattern.preorder().iter().enumerate().all(|(at, it)| match (&it.form, frame.inner(at)) {
+        (Form::Named(definition), Some(inner)) => {
+            let token = permit(definition.number, &[key(site.id(inner.slot(0)))]);
+            (token.is_some() || !definition.is_guarded)
+                && named_pass(&definition.pattern, site, inner)
+        }
+        _ => true,
+    })
+}
+
+fn at_address(patterns: &[&'static Pattern], address: usize) -> &'static Pattern {
+    let inner = patterns.iter().enumerate().find_map(|(at, it)| match &it.form {
+        Form::Named(definition) => {
+            Some(at_address(&definition.pattern.preorder(), inside(at, address)?))
+        }
+        _ => None,
+    });
+    inner.unwrap_or_else(|| patterns[address])
+}
+
 fn fetch<T: Param<Machine, M>, M>(
     call: &mut Call<'_, '_, Graph, Value>,
     parameter: usize,
     position: Option<usize>,
 ) -> Result<Vec<T>, Missing> {
     match position {
-        Some(position) => Ok(vec![T::at(call, position)?]),
+        Some(position) => Ok(vec![T::at(call, call.site.frame().slot(position))?]),
         None => T::all(call, parameter),
     }
 }
@@ -221,7 +266,9 @@ impl RuleBody<Machine> for Body {
     }
 
     fn fields(&self, graph: &Graph, position: usize, id: Id, swapped: bool) -> bool {
-        graph.node(id).is_some_and(|op| Node::of(op).fits(self.patterns[position], swapped))
+        graph
+            .node(id)
+            .is_some_and(|op| Node::of(op).fits(at_address(&self.patterns, position), swapped))
     }
 
     fn guard<'g>(
@@ -231,7 +278,10 @@ impl RuleBody<Machine> for Body {
         _: [&'g Machine; 0],
     ) -> Result<Verdict<'g, Machine>, Missing> {
         if self.spec.guard != Guard::Bind {
-            let passes = self.spec.guard == Guard::None || self.permit(site)?.is_some();
+            let passes = match self.spec.guard {
+                Guard::None => named_pass(&self.spec.pattern, site, site.frame()),
+                _ => self.permit(site)?.is_some(),
+            };
             return Ok(if passes { Verdict::Pass } else { Verdict::Fail });
         }
         // These are function pointers, so they find the body again through the site.

@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 
-use super::spec::{Alternative, Guard, Kind, Part, Pattern, Slot, Spec, Take, Type};
+use super::spec::{
+    Alternative, Definition, Form, Guard, Kind, Part, Pattern, Slot, Spec, Take, Type,
+};
 
 /// Each kind as often as it should be drawn.
 pub const KINDS: &[Kind] = {
@@ -42,7 +44,13 @@ pub fn rule(rng: &mut Rng, number: usize) -> Spec {
         ],
     );
     let returns = if is_conversion || chance(rng, 35) { to } else { Type::Value };
-    let mut inventor = Inventor { rng, names: 0, finished: Vec::new() };
+    let mut inventor = Inventor {
+        rng,
+        names: 0,
+        finished: Vec::new(),
+        definitions: 1000 * (number + 1),
+        choices: 0,
+    };
     let pattern = if is_conversion { inventor.fresh() } else { inventor.root(returns) };
     let takes = match is_conversion {
         true => vec![Take { name: "n1".to_owned(), part: Part::Whole, ty: from }],
@@ -76,7 +84,12 @@ fn takes(rng: &mut Rng, pattern: &Pattern) -> Vec<Take> {
             () if has_x && pattern.preorder().iter().all(is_closed) && chance(rng, 60) => {
                 Part::InputX
             }
-            () if is_typed && (std::ptr::eq(capture, pattern) || chance(rng, 85)) => continue,
+            () if is_typed
+                && (std::ptr::eq(capture, pattern)
+                    || chance(rng, if capture.looks { 40 } else { 85 })) =>
+            {
+                continue;
+            }
             () => Part::Whole,
         };
         let ty = if chance(rng, 35) { pick(rng, &[Type::Near, Type::Far]) } else { Type::Value };
@@ -92,6 +105,10 @@ struct Inventor<'a> {
     names: usize,
     /// Named subpatterns that are no ancestors of what comes next, so that it may repeat them.
     finished: Vec<Pattern>,
+    /// The number of the last named pattern.
+    definitions: usize,
+    /// How many forms that multiply expansions it has used.
+    choices: usize,
 }
 
 impl Inventor<'_> {
@@ -125,6 +142,94 @@ impl Inventor<'_> {
     }
 
     fn input(&mut self, depth: usize) -> Pattern {
+        let inner = if chance(self.rng, 2) { self.both_results() } else { self.plain_input(depth) };
+        let mut pattern = match self.rng.u32(..100) {
+            ..4 if self.may_choose() => Pattern { is_optional: true, ..self.unary(inner) },
+            4..9 if self.may_choose() => self.either(inner),
+            _ => inner,
+        };
+        if !pattern.head.is_empty() && chance(self.rng, 25) {
+            pattern = self.named(pattern);
+        }
+        let is_name = pattern.head.is_empty() && matches!(pattern.form, Form::Plain);
+        Pattern { looks: !is_name && chance(self.rng, 12), ..pattern }
+    }
+
+    fn may_choose(&mut self) -> bool {
+        self.choices += 1;
+        self.choices <= 3
+    }
+
+    fn node(&mut self, kind: Kind, inputs: impl IntoIterator<Item = Pattern>) -> Pattern {
+        let arguments = Some(inputs.into_iter().map(|input| vec![input]).collect());
+        Pattern { head: vec![self.alternative(kind)], arguments, ..Pattern::default() }
+    }
+
+    fn unary(&mut self, input: Pattern) -> Pattern {
+        let kind = pick(self.rng, &[Kind::Neg, Kind::Neg, Kind::Load, Kind::View]);
+        self.node(kind, [input])
+    }
+
+    /// `first`, or another subtree with the same names.
+    fn either(&mut self, first: Pattern) -> Pattern {
+        let named = first.preorder().iter().filter(|it| it.name.is_some()).count();
+        let can_reverse = first.name.is_none() && named == first.captures().len();
+        let second = match first.operands()[..] {
+            [x, y] if can_reverse && first.slots() == [Slot::One; 2] => {
+                self.node(Kind::Sub, [y.clone(), x.clone()])
+            }
+            _ => self.unary(first.clone()),
+        };
+        let arguments = Some(vec![vec![first], vec![second]]);
+        Pattern { form: Form::Either, arguments, ..Pattern::default() }
+    }
+
+    /// Moves the unnamed top of `whole` into a named pattern, whose inputs are the rest.
+    fn named(&mut self, mut whole: Pattern) -> Pattern {
+        fn can_move(pattern: &Pattern) -> bool {
+            let is_list = |it: &&Pattern| it.is_rest && it.name.is_some();
+            let is_either = matches!(pattern.form, Form::Either);
+            pattern.name.is_none() && !is_either && !pattern.operands().iter().any(is_list)
+        }
+        fn cut(pattern: &mut Pattern, inputs: &mut Vec<Vec<Pattern>>) {
+            if can_move(pattern) {
+                return pattern
+                    .arguments
+                    .iter_mut()
+                    .flatten()
+                    .flatten()
+                    .for_each(|it| cut(it, inputs));
+            }
+            let input = Pattern { form: Form::Input(inputs.len()), ..Pattern::default() };
+            inputs.push(vec![std::mem::replace(pattern, input)]);
+        }
+        if !can_move(&whole) {
+            return whole;
+        }
+        let mut inputs = Vec::new();
+        cut(&mut whole, &mut inputs);
+        self.definitions += 1;
+        let definition = Definition {
+            number: self.definitions,
+            pattern: whole,
+            is_guarded: chance(self.rng, 30),
+        };
+        Pattern {
+            form: Form::Named(Box::new(definition)),
+            arguments: Some(inputs),
+            ..Pattern::default()
+        }
+    }
+
+    fn both_results(&mut self) -> Pattern {
+        let remainder = self.remainder();
+        let mut results = [Pattern { result: 0, ..remainder.clone() }, remainder];
+        self.rng.shuffle(&mut results);
+        let kind = pick(self.rng, &[Kind::Sub, Kind::Mul]);
+        self.node(kind, results)
+    }
+
+    fn plain_input(&mut self, depth: usize) -> Pattern {
         if !self.finished.is_empty() && chance(self.rng, 14) {
             return self.repeat();
         }
@@ -154,7 +259,7 @@ impl Inventor<'_> {
             self.finished[index].head = vec![self.alternative(kind)];
         }
         let mut head = self.finished[index].head.clone();
-        head.iter_mut().for_each(|alternative| alternative.data = None);
+        head.iter_mut().for_each(|it| (it.data, it.binding) = (None, None));
         Pattern { head, result, name, ..Pattern::default() }
     }
 
@@ -173,8 +278,18 @@ impl Inventor<'_> {
         if may_name_result && pattern.kinds().eq([Kind::DivRem]) {
             pattern.result = self.rng.usize(..2);
         }
-        if kind != Kind::Const && chance(self.rng, 85) {
-            pattern.is_spread = matches!(kind, Kind::Call | Kind::Clamp) && self.rng.bool();
+        if let ([Alternative { data: Some(_), binding, .. }], Some(name), Kind::Const) =
+            (&mut pattern.head[..], &pattern.name, kind)
+        {
+            *binding = Some(format!("v{name}"));
+        }
+        if pattern.kinds().eq([Kind::Add]) && chance(self.rng, 20) && self.may_choose() {
+            // Four operands have 120 variants, so they take up all the choices.
+            let count = if self.choices == 1 && chance(self.rng, 25) { 4 } else { 3 };
+            self.choices += 2 * (count - 3);
+            pattern.arguments = Some((0..count).map(|_| vec![self.input(0)]).collect());
+        } else if kind != Kind::Const && chance(self.rng, 85) {
+            pattern.is_spread = matches!(kind, Kind::Call | Kind::Clamp) && chance(self.rng, 60);
             let arguments = kind.inputs().iter().map(|&slot| self.argument(slot, depth));
             pattern.arguments = Some(arguments.collect());
         }
@@ -197,7 +312,12 @@ impl Inventor<'_> {
 
     fn head(&mut self, kind: Kind) -> Vec<Alternative> {
         let group = |name: &str, kinds: &[Kind]| {
-            vec![Alternative { name: name.to_owned(), kinds: kinds.to_vec(), data: None }]
+            vec![Alternative {
+                name: name.to_owned(),
+                kinds: kinds.to_vec(),
+                data: None,
+                binding: None,
+            }]
         };
         match (kind, self.rng.u32(..100)) {
             (Kind::Add | Kind::Sub | Kind::Mul, ..15) => {
@@ -218,6 +338,6 @@ impl Inventor<'_> {
     fn alternative(&mut self, kind: Kind) -> Alternative {
         let has_test = matches!(kind, Kind::Const | Kind::Cmp) && chance(self.rng, 40);
         let data = has_test.then(|| pick(self.rng, &[vec![0], vec![1], vec![0, 2], vec![1, 3]]));
-        Alternative { name: format!("{kind:?}"), kinds: vec![kind], data }
+        Alternative { name: format!("{kind:?}"), kinds: vec![kind], data, binding: None }
     }
 }

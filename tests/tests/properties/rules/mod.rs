@@ -17,7 +17,7 @@ use spec::Spec;
 static WRITTEN: LazyLock<Vec<Spec>> = LazyLock::new(invent::written_rules);
 
 mod written {
-    use match_runtime::{match_rule, match_rules};
+    use match_runtime::{match_pattern, match_rule, match_rules};
     use match_tests::toy::*;
 
     use crate::machine::{Far, Machine, Near, Value, arguments, key, permit, price};
@@ -54,7 +54,7 @@ impl Rules {
         self.find(rule.method()).unwrap()
     }
 
-    fn find(&self, method: &str) -> Option<&'static Spec> {
+    pub fn find(&self, method: &str) -> Option<&'static Spec> {
         let number: usize = method.strip_prefix("rule_")?.parse().ok()?;
         self.specs.iter().copied().find(|spec| spec.number == number)
     }
@@ -70,6 +70,7 @@ impl fmt::Display for Rules {
             }
             write!(f, " -> {results} {returns:?}, guard {guard:?}, priority {priority}, ")?;
             writeln!(f, "cost {cost:?}, duplicate {}, for {:?}", spec.duplicate, spec.consumer)?;
+            spec.definitions().iter().try_for_each(|definition| definition.fmt(f))?;
         }
         Ok(())
     }

@@ -64,10 +64,34 @@ pub struct Alternative {
     pub kinds: Vec<Kind>,
     /// The values, or the numbers of the conditions, that its field pattern accepts.
     pub data: Option<Vec<i64>>,
+    /// The name that its field pattern binds.
+    pub binding: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Form {
+    #[default]
+    Plain,
+    /// One of its arguments.
+    Either,
+    Named(Box<Definition>),
+    /// In a definition, the input with this number.
+    Input(usize),
+}
+
+/// A `#[match_pattern]`. It captures nothing but its inputs.
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub number: usize,
+    pub pattern: Pattern,
+    pub is_guarded: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Pattern {
+    pub form: Form,
+    pub looks: bool,
+    pub is_optional: bool,
     pub head: Vec<Alternative>,
     pub result: usize,
     pub name: Option<String>,
@@ -84,7 +108,27 @@ impl Pattern {
     }
 
     pub fn slots(&self) -> &'static [Slot] {
-        self.kinds().next().map_or(&[], Kind::inputs)
+        let own = self.kinds().next().map_or(&[][..], Kind::inputs);
+        match self.arguments.as_ref().map_or(0, Vec::len) {
+            count if count > own.len() => &[Slot::One; 32][..count],
+            _ => own,
+        }
+    }
+
+    pub fn is_grouping(&self) -> bool {
+        self.kinds().eq([Kind::Add]) && self.slots().len() > 2
+    }
+
+    /// Whether it stands for several plain patterns, or may.
+    pub fn expands(&self) -> bool {
+        let is_plain =
+            |it: &&Self| matches!(it.form, Form::Plain) && !it.is_optional && !it.is_grouping();
+        !self.preorder().iter().all(is_plain)
+    }
+
+    /// The patterns of its single inputs.
+    pub fn operands(&self) -> Vec<&Self> {
+        self.arguments.iter().flatten().flatten().collect()
     }
 
     pub fn preorder(&self) -> Vec<&Self> {
@@ -143,6 +187,8 @@ pub enum Reading {
     Id,
     Length,
     Condition,
+    /// What the field pattern of a constant binds.
+    Binding,
 }
 
 #[derive(Clone, Debug)]
@@ -168,12 +214,27 @@ impl Spec {
         !self.number.is_multiple_of(3)
     }
 
+    /// Its named patterns, those within others too.
+    pub fn definitions(&self) -> Vec<&Definition> {
+        let (mut definitions, mut pending) = (Vec::new(), self.pattern.preorder());
+        while let Some(pattern) = pending.pop() {
+            if let Form::Named(definition) = &pattern.form {
+                definitions.push(&**definition);
+                pending.extend(definition.pattern.preorder());
+            }
+        }
+        definitions
+    }
+
     pub fn readings(&self) -> Vec<(&str, Reading)> {
         let mut readings = vec![("root", Reading::Id)];
         for (name, pattern) in self.pattern.captures() {
             readings.push((name, if pattern.is_rest { Reading::Length } else { Reading::Id }));
             if pattern.kinds().eq([Kind::Cmp]) {
                 readings.push((name, Reading::Condition));
+            }
+            if pattern.head.iter().any(|alternative| alternative.binding.is_some()) {
+                readings.push((name, Reading::Binding));
             }
         }
         readings
@@ -193,18 +254,28 @@ impl fmt::Display for Alternative {
                 let conditions = data.iter().map(|&number| CONDITIONS[number as usize]);
                 write!(f, "Cmp{{cond: {}}}", joined(conditions, " | "))
             }
-            Some(data) => write!(f, "Const{{value: {}}}", joined(data, " | ")),
+            Some(data) => match &self.binding {
+                Some(name) => write!(f, "Const{{value: {name} @ ({})}}", joined(data, " | ")),
+                None => write!(f, "Const{{value: {}}}", joined(data, " | ")),
+            },
         }
     }
 }
 
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.head.is_empty() {
-            let dots = if self.is_rest { ".." } else { "" };
-            return write!(f, "{}{dots}", self.name.as_deref().unwrap_or("_"));
-        }
-        let mut words = vec![joined(&self.head, "|")];
+        f.write_str(if self.looks { "&" } else { "" })?;
+        let mut words = vec![match &self.form {
+            Form::Either => return write!(f, "({})", joined(self.operands(), " | ")),
+            Form::Input(number) => return write!(f, "i{number}"),
+            Form::Named(definition) => format!("@part_{}", definition.number),
+            Form::Plain if self.head.is_empty() => {
+                let dots = if self.is_rest { ".." } else { "" };
+                return write!(f, "{}{dots}", self.name.as_deref().unwrap_or("_"));
+            }
+            Form::Plain => joined(&self.head, "|"),
+        }];
+        words[0].extend(self.is_optional.then_some('?'));
         words[0].extend((self.result > 0).then(|| format!(".{}", self.result)));
         words[0].extend(self.name.as_ref().map(|name| format!("={name}")));
         let Some(arguments) = &self.arguments else { return f.write_str(&words[0]) };
@@ -216,5 +287,17 @@ impl fmt::Display for Pattern {
             }
         }
         write!(f, "({})", words.join(" "))
+    }
+}
+
+impl fmt::Display for Definition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { number, pattern, is_guarded } = self;
+        let inputs = pattern.preorder().into_iter().filter(|it| matches!(it.form, Form::Input(_)));
+        let guard =
+            is_guarded.then(|| format!(", when = permit({number}, &[key(root_id)]).is_some()"));
+        let attribute =
+            format!("{pattern}, inputs({}){}", joined(inputs, ", "), guard.unwrap_or_default());
+        writeln!(f, "#[match_pattern({attribute})] fn part_{number}(_: &Graph) {{}}")
     }
 }

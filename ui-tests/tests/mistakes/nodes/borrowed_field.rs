@@ -3,14 +3,16 @@ use ui_tests::{Id, Reg, emit};
 
 ui_tests::backend!(Arm);
 
+struct Name<'a>(&'a str);
+
 #[matchable_node(id = Id)]
 enum View<'a> {
-    Symbol { name: &'a str },
+    Symbol { name: Name<'a> },
 }
 
 #[match_rules]
 impl Arm {
-    #[match_rule("Symbol{name: \"abs\"}")]
+    #[match_rule("Symbol{name: Name(\"abs\")}")]
     fn absolute(&mut self) -> Reg {
         emit!()
     }

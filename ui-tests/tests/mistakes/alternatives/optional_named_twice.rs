@@ -1,13 +1,13 @@
 use match_runtime::{match_rule, match_rules};
-use ui_tests::{ConstNode, Reg};
+use ui_tests::{NegNode, Reg, SubNode, emit};
 
 ui_tests::backend!(Arm);
 
 #[match_rules]
 impl Arm {
-    #[match_rule("Const{value: v}")]
+    #[match_rule("(Sub (Neg?=n x) n)")]
     fn lower(&mut self) -> Reg {
-        unimplemented!()
+        emit!()
     }
 }
 

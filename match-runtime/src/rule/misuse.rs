@@ -1,0 +1,41 @@
+//! The mistakes that show only in an expansion, or once operand types are known.
+
+use super::{Rule, Source, Step};
+
+impl Rule {
+    /// Gives a mistake as the end of a sentence about the rule.
+    pub(crate) fn check_forms(&self, is_rewriting: bool) -> Result<(), &'static str> {
+        let steps = &self.pattern.steps;
+        let is_ordering = |step: &Step| {
+            let mut classes = steps[step.parent].classes.iter();
+            classes.any(|class| class.edges()[step.edge.slot as usize].is_ordering())
+        };
+        if steps[0].is_typed() && !steps[0].covers() {
+            return Err(
+                "only looks at its outermost node, which a rule must cover: use that named pattern beneath a node",
+            );
+        }
+        if steps.iter().skip(1).any(|step| step.covers() && is_ordering(step)) {
+            return Err(
+                "would cover a node through an `ordering` input, which uses no value: put `&` before that node",
+            );
+        }
+        // A rewrite's values are ids.
+        for (source, _) in self.needs().filter(|_| !is_rewriting) {
+            match *source {
+                Source::One(0) if steps[0].is_typed() => {
+                    return Err(
+                        "takes the value of a capture that may be its outermost node: give that case a rule of its own",
+                    );
+                }
+                Source::One(at @ 1..) if !steps[at].is_typed() && is_ordering(&steps[at]) => {
+                    return Err(
+                        "takes an `ordering` input, which has no value: take its id or a `Handle`",
+                    );
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}

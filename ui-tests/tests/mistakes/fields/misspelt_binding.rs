@@ -1,0 +1,14 @@
+use match_runtime::{match_rule, match_rules};
+use ui_tests::{ConstNode, Reg, emit};
+
+ui_tests::backend!(Arm);
+
+#[match_rules]
+impl Arm {
+    #[match_rule("Const{value}")]
+    fn lower(&mut self, valeu: i64) -> Reg {
+        emit!(valeu)
+    }
+}
+
+fn main() {}
