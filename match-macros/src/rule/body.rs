@@ -232,8 +232,23 @@ impl Body<'_> {
                 (local(index), self.argument(&site, &rule.parameters[index], ordinal));
             quote!(let #local = #value;)
         });
-        let (backend, arguments) = (backend_local(), (0..rule.parameters.len()).map(local));
-        let called = quote!(#callee(#backend, #(#arguments),*));
+        let lent = |index: usize| match &rule.parameters[index].takes {
+            Takes::Input { container: Container::Slice, ty, .. } => {
+                Some(self.param(Container::Slice, ty))
+            }
+            _ => None,
+        };
+        let arguments = (0..rule.parameters.len()).map(|index| {
+            let (local, borrow) = (local(index), lent(index).map(|_| quote!(&)));
+            quote!(#borrow #local)
+        });
+        let backend = backend_local();
+        let mut called = quote!(#callee(#backend, #(#arguments),*));
+        for (list, param) in
+            (0..rule.parameters.len()).filter_map(|it| Some((local(it), lent(it)?)))
+        {
+            called = quote!((#called, #param::recycle(__call, #list)).0);
+        }
         let deliver = match rule.function.output.as_ref().map(|ty| self.convention(ty, "Return")) {
             Some(output) => quote!(#output::deliver(#called, __call)),
             None => quote!(#called; #private::Ok(())),
@@ -271,8 +286,7 @@ impl Body<'_> {
                     Container::One if field.is_none() => quote!(#param::at(__call, #slot)?),
                     Container::One => quote!(#param::one(__call, #ordinal)?),
                     Container::Option => quote!(#param::optional(__call, #ordinal)?),
-                    Container::Vec => quote!(#param::all(__call, #ordinal)?),
-                    Container::Slice => quote!(&#param::all(__call, #ordinal)?),
+                    Container::Vec | Container::Slice => quote!(#param::all(__call, #ordinal)?),
                 }
             }
         }

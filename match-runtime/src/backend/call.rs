@@ -1,32 +1,14 @@
 //! Where generated code finds a method's arguments, and leaves its results.
 
-use std::any::{Any, TypeId};
+use std::any::Any;
 use std::fmt;
 
-use super::site::{Missing, Site};
+use super::operands::Operands;
+use super::site::Site;
 use crate::facts::{Analysis, Def};
 use crate::ir::Ir;
 use crate::rule::Source;
 use crate::select::Choice;
-
-/// Operands that are built and not yet consumed: a stack for each type.
-#[derive(Default)]
-pub(crate) struct Operands(Vec<(TypeId, Box<dyn Any>)>);
-
-impl Operands {
-    #[inline]
-    pub(super) fn stack<T: 'static>(&mut self) -> Result<&mut Vec<T>, Missing> {
-        let known = self.0.iter().position(|(id, _)| *id == TypeId::of::<T>());
-        let index = known.unwrap_or_else(|| self.add_stack::<T>());
-        self.0[index].1.downcast_mut().ok_or(Missing)
-    }
-
-    #[cold]
-    fn add_stack<T: 'static>(&mut self) -> usize {
-        self.0.push((TypeId::of::<T>(), Box::new(Vec::<T>::new())));
-        self.0.len() - 1
-    }
-}
 
 /// A site that is being emitted.
 #[doc(hidden)]
@@ -40,6 +22,8 @@ pub struct Call<'a, 'g, I: Ir, V> {
     pub(crate) operands: Operands,
     /// What the method returned and `values` has no place for: all but the first result.
     pub(crate) results: Vec<V>,
+    /// The buffer of the last list that a method borrowed.
+    pub(super) spare: Vec<V>,
     /// Where a rewrite stages its nodes.
     pub(crate) patch: Option<&'a mut dyn Any>,
 }
@@ -49,7 +33,16 @@ impl<'a, 'g, I: Ir, V> Call<'a, 'g, I, V> {
     pub(crate) fn new(graph: &'g I, facts: &'a Analysis<I::Id>, choice: Choice<'a>) -> Self {
         let site = Site::new(graph, &facts.schedule.order, choice);
         let (values, results, operands) = (Vec::new(), Vec::new(), Operands::default());
-        Self { site, facts, values, value_of_id: None, operands, results, patch: None }
+        Self {
+            site,
+            facts,
+            values,
+            value_of_id: None,
+            operands,
+            results,
+            spare: Vec::new(),
+            patch: None,
+        }
     }
 
     #[inline]
@@ -65,14 +58,13 @@ impl<'a, 'g, I: Ir, V> Call<'a, 'g, I, V> {
 
     #[inline(never)]
     fn value_in_rewrite(&self, def: Def) -> Option<V> {
-        self.value_of_id.map(|value_of| value_of(self.facts.id(def)))
+        Some(self.value_of_id?(*self.facts.schedule.order.get(def as usize)?))
     }
 
     #[inline]
     pub(crate) fn give(&mut self, results: impl IntoIterator<Item = V>) {
         let mut results = results.into_iter();
-        let root = self.site.slots.first().and_then(|&root| self.values.get_mut(root as usize));
-        if let Some(value) = root {
+        if let Some(value) = self.values.get_mut(self.site.slots[0] as usize) {
             *value = results.next();
         }
         results.for_each(|result| self.keep(result));
@@ -84,14 +76,17 @@ impl<'a, 'g, I: Ir, V> Call<'a, 'g, I, V> {
     }
 
     /// The edges that a parameter takes, with any holes, if it takes a list or a field.
-    #[inline]
+    #[inline(always)]
     pub(super) fn edges(&self, parameter: usize) -> &'a [Def] {
         let source = &self.site.rule.sources[parameter];
-        let Source::Edges { position, start, .. } = *source else { return &[] };
-        let node = self.facts.place(self.site.slots[position]);
-        let slot = source.fields(self.facts.at(node).class).next();
-        let edges = slot.and_then(|slot| self.facts.field(node, slot).get(start as usize..));
-        edges.unwrap_or_default()
+        let Source::Edges { position, ref slots, start } = *source else { return &[] };
+        let node = self.facts.place(self.site.slots[usize::from(position as u8)]);
+        // Each class of the position has the field.
+        let slot = match slots[..] {
+            [(_, only)] => Some(only),
+            _ => source.fields(self.facts.at(node).class).next(),
+        };
+        slot.map_or(&[], |slot| self.facts.field(node, slot, start))
     }
 }
 

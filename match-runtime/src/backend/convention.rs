@@ -53,13 +53,13 @@ pub trait Param<B: Backend + ?Sized, Marker>: Sized {
     }
 
     fn all(call: &mut CallOf<'_, '_, B>, parameter: usize) -> Result<Vec<Self>, Missing> {
-        let edges = call.edges(parameter);
-        let mut all = Vec::with_capacity(edges.len());
-        for &def in edges.iter().filter(|&&def| def != HOLE) {
-            all.push(Self::of(call, def)?);
-        }
-        Ok(all)
+        let defs = call.edges(parameter).iter().filter(|&&def| def != HOLE);
+        defs.map(|&def| Self::of(call, def)).collect()
     }
+
+    /// Takes back a list that the method has only borrowed.
+    #[inline]
+    fn recycle(_call: &mut CallOf<'_, '_, B>, _list: Vec<Self>) {}
 }
 
 #[diagnostic::do_not_recommend]
@@ -71,6 +71,24 @@ impl<B: Backend + ?Sized> Param<B, AsValue> for B::Value {
     #[inline]
     fn of(call: &mut CallOf<'_, '_, B>, def: Def) -> Result<Self, Missing> {
         call.value(def).ok_or(Missing)
+    }
+
+    fn all(call: &mut CallOf<'_, '_, B>, parameter: usize) -> Result<Vec<Self>, Missing> {
+        let mut all = std::mem::take(&mut call.spare);
+        for &def in call.edges(parameter) {
+            match call.value(def) {
+                Some(value) => all.push(value),
+                None if def == HOLE => {}
+                None => return Err(Missing),
+            }
+        }
+        Ok(all)
+    }
+
+    #[inline]
+    fn recycle(call: &mut CallOf<'_, '_, B>, mut list: Vec<Self>) {
+        list.clear();
+        call.spare = list;
     }
 }
 
@@ -120,6 +138,8 @@ pub trait Element<B: Backend + ?Sized, Marker>: Sized {
     fn kind() -> ParameterKind;
 
     fn all(call: &mut CallOf<'_, '_, B>, parameter: usize) -> Result<Vec<Self>, Missing>;
+
+    fn recycle(_call: &mut CallOf<'_, '_, B>, _list: Vec<Self>) {}
 }
 
 #[diagnostic::do_not_recommend]

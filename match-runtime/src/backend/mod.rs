@@ -5,6 +5,7 @@ mod body;
 mod call;
 mod convention;
 mod inspector;
+mod operands;
 mod rest;
 mod site;
 

@@ -31,7 +31,7 @@ pub struct Site<'a, 'g, I: Ir> {
     pub rule: &'a Rule,
     pub(crate) swaps: u64,
     /// The value at each position, and then the consumer, as indices into `ids`.
-    pub(crate) slots: &'a [Def],
+    pub(crate) slots: &'a Slots<Def>,
     ids: &'a [I::Id],
 }
 
@@ -83,7 +83,8 @@ impl<'a, 'g, I: Ir> Site<'a, 'g, I> {
 
     /// The list that `name..` captured.
     pub fn rest(&self, position: usize) -> Result<Rest<'g, I>, Missing> {
-        let (edge, id) = (&self.rule.pattern.steps[position].edge, self.id(position));
+        let step = &self.rule.pattern.steps[position];
+        let (edge, id) = (step.edge, self.id(step.parent));
         let id = if self.rule.names_results { producer(self.graph, id) } else { id };
         Rest::new(self.graph, id, edge.slot as usize, edge.index as usize)
     }

@@ -34,7 +34,7 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
         for answer in answers.iter().rev().filter(|answer| answer.request.goal != Goal::VALUE) {
             let key = |answer: &Answer| {
                 let Request { goal, value, consumer, .. } = answer.request;
-                (goal, value, answer.root, consumer.place)
+                (goal, value, answer.root, consumer)
             };
             // Of the node's own operands, only those that lost a fold need explaining.
             let is_refused = |(_, attempted): &(_, Result<_, _>)| {
@@ -119,7 +119,7 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
             }
             (Some(operand), 0) => format!("as `{operand}`, to be converted"),
             (Some(operand), _) => {
-                format!("as `{operand}` for {}", self.name(answer.request.consumer.place))
+                format!("as `{operand}` for {}", self.name(answer.request.consumer))
             }
         }
     }
@@ -157,14 +157,14 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
     }
 
     fn outranked(&self, found: &Winner, best: &Winner) -> String {
-        let why = if self.strategy == Strategy::Cheapest && best.merit.price < found.merit.price {
-            format!("is cheaper by {:.1}", found.merit.price - best.merit.price)
+        let why = if self.strategy == Strategy::Cheapest && best.price < found.price {
+            format!("is cheaper by {:.1}", found.price - best.price)
         } else if best.rule.phase() != found.rule.phase() {
             format!("runs in phase {}, before phase {}", best.rule.phase(), found.rule.phase())
         } else if best.rule.priority() != found.rule.priority() {
             format!("has priority {} against {}", best.rule.priority(), found.rule.priority())
-        } else if best.merit.covered != found.merit.covered {
-            format!("covers {} nodes against {}", best.merit.covered, found.merit.covered)
+        } else if best.covered != found.covered {
+            format!("covers {} nodes against {}", best.covered, found.covered)
         } else if best.rule.pattern.looked_at.len() != found.rule.pattern.looked_at.len() {
             "covers as many nodes and looks at more".to_owned()
         } else if best.rule.inheritance != found.rule.inheritance {

@@ -20,7 +20,7 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
         match *refusal {
             Refusal::Mismatch(mismatch) => (Outcome::Mismatch, self.mismatch(rule, mismatch)),
             Refusal::Consumer => {
-                let consumer = answer.request.consumer.place;
+                let consumer = answer.request.consumer;
                 (
                     Outcome::Mismatch,
                     format!("its `consumer` has another type than {}", self.name(consumer)),

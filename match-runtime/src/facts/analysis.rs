@@ -2,8 +2,10 @@
 
 use std::ops::{Deref, DerefMut};
 
+use super::read::Unresolved;
 use super::{Def, Facts, IrError, Place, flag};
 use crate::ir::{Ir, Schedule};
+use crate::matcher::Index;
 
 #[derive(Debug)]
 pub(crate) struct Analysis<Id> {
@@ -12,22 +14,31 @@ pub(crate) struct Analysis<Id> {
     pub schedule: Schedule<Id>,
     /// The place of each index. Stale entries stay, so each is checked against the schedule.
     pub(super) places: Vec<Place>,
+    pub(super) unresolved: Vec<Unresolved<Id>>,
 }
 
 impl<Id: Copy + Eq> Analysis<Id> {
     pub fn new() -> Self {
-        Self { facts: Facts::default(), schedule: Schedule::new(), places: Vec::new() }
+        Self {
+            facts: Facts::default(),
+            schedule: Schedule::new(),
+            places: Vec::new(),
+            unresolved: Vec::new(),
+        }
     }
 
-    /// The rules name no class with the number `classes` or a higher one.
-    pub fn analyse(&mut self, graph: &impl Ir<Id = Id>, classes: u32) -> Result<(), IrError<Id>> {
+    pub fn analyse(&mut self, graph: &impl Ir<Id = Id>, index: &Index) -> Result<(), IrError<Id>> {
         self.schedule.refill(graph);
-        self.facts.restart(&mut self.schedule.outline, classes);
+        self.facts.restart(&mut self.schedule.outline, index.classes);
+        self.unresolved.clear();
         self.read_nodes(graph)?;
         self.read_outputs(graph)?;
         self.read_orderings(graph)?;
         if self.has_overwrites {
             self.find_overwritten(graph)?;
+        }
+        if index.folds_writes || self.raised & flag::WRITES != 0 {
+            self.order_writes();
         }
         self.count_uses().ok_or(IrError::UnbalancedRegions)
     }

@@ -3,15 +3,17 @@
 //! Each node gets a flat [`Record`]. What is rare lives in side tables, behind a flag.
 
 mod analysis;
+mod demand;
+mod edges;
 mod error;
 mod overwrites;
 mod read;
 mod record;
+mod resolve;
 mod users;
 mod uses;
 
 use std::cell::RefCell;
-use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
@@ -36,18 +38,21 @@ pub(crate) struct Facts {
     /// How many places the schedule has.
     pub scheduled: Place,
     pub records: Vec<Record>,
-    /// For each listed node: where each of its fields starts, where the last ends, and its edges.
+    /// See `edges`.
     lists: Vec<u32>,
     further: FxHashMap<(Place, u32), Def>,
-    /// The further results that have an id but no record yet.
-    unrecorded: Vec<(Place, u32)>,
     results: FxHashMap<Place, Results>,
     pub outputs: Vec<Def>,
     /// For a node with ordering edges, the first node that must come after it.
     pub deadlines: FxHashMap<Place, Place>,
     /// The region of each place, or nothing if the graph has no regions.
     regions: Vec<u32>,
+    /// Like `Record::last_write`, for reads and writes together. Empty if no write can be folded.
+    last_effects: Vec<Place>,
     use_lists: RefCell<UseLists>,
+    /// The flags that the forward pass found on any node, and the effects that the IR raised.
+    all_flags: u32,
+    raised: u32,
     pub has_overwrites: bool,
     /// The rules name no class with this number or a higher one.
     classes: u32,
@@ -61,7 +66,7 @@ impl Facts {
         self.records.clear();
         self.lists.clear();
         self.further.clear();
-        self.unrecorded.clear();
+        self.last_effects.clear();
         self.results.clear();
         self.outputs.clear();
         self.deadlines.clear();
@@ -96,51 +101,21 @@ impl Facts {
         if result == 0 { Some(place) } else { self.further.get(&(place, result)).copied() }
     }
 
-    /// Every edge of the node at `place`, in slot order, with any holes.
-    #[inline]
-    pub fn edges(&self, place: Place) -> &[Def] {
-        let record = self.at(place);
-        if record.is(flag::LISTED) {
-            return &self.lists[self.list_range(record)];
+    /// The key by which the index knows a value.
+    #[inline(always)]
+    pub fn key(&self, def: Def, heeds_kept: bool) -> usize {
+        self.keys(heeds_kept)(def).0
+    }
+
+    /// Gives each value's key with its first two edges.
+    #[inline(always)]
+    pub fn keys(&self, heeds_kept: bool) -> impl Fn(Def) -> (usize, [Def; 2]) + Copy {
+        let records = &self.records[..];
+        move |def| {
+            let record = &records[def as usize];
+            let kept = usize::from(heeds_kept & record.is(flag::KEPT));
+            (2 * record.class as usize + kept, record.inputs)
         }
-        let [first, second] = record.inputs;
-        &record.inputs[..usize::from(first != place) + usize::from(second != place)]
-    }
-
-    #[inline]
-    fn list_range(&self, record: &Record) -> Range<usize> {
-        let start = self.lists[record.list as usize] as usize;
-        start..self.lists[start - 1] as usize
-    }
-
-    /// The edges in one field of the node at `place`, which has that field.
-    #[inline]
-    pub fn field(&self, place: Place, slot: u32) -> &[Def] {
-        let (record, slot) = (self.at(place), slot as usize);
-        if !record.is(flag::LISTED) {
-            return &record.inputs[slot..=slot];
-        }
-        let bounds = &self.lists[record.list as usize + slot..][..2];
-        &self.lists[bounds[0] as usize..bounds[1] as usize]
-    }
-
-    /// The values that the node at `place` uses.
-    #[inline]
-    pub fn inputs(&self, place: Place) -> impl Iterator<Item = Def> {
-        self.edges(place).iter().copied().filter(|&def| def != HOLE)
-    }
-
-    /// The key by which the index knows a value, and its first two edges.
-    #[inline]
-    pub fn key(&self, def: Def, heeds_kept: bool) -> (usize, [Def; 2]) {
-        let record = self.at(def);
-        (2 * record.class as usize + usize::from(heeds_kept & record.is(flag::KEPT)), record.inputs)
-    }
-
-    /// The node or parameter that one of the [`Facts::edges`] leads to, unless it is a hole.
-    #[inline]
-    pub fn input(&self, place: Place, index: usize) -> Option<Place> {
-        Some(self.edges(place)[index]).filter(|&def| def != HOLE).map(|def| self.place(def))
     }
 
     #[inline]
@@ -163,25 +138,6 @@ impl Facts {
         }
     }
 
-    /// How many results of the node the matches chosen so far need.
-    #[inline]
-    pub fn needed_results(&self, place: Place) -> u32 {
-        match self.at(place) {
-            record if !record.is(flag::NEEDED) => 0,
-            record if record.is(flag::SEVERAL_RESULTS) => self.results[&place].needed.max(1),
-            _ => 1,
-        }
-    }
-
-    #[inline]
-    pub fn need(&mut self, def: Def) {
-        let record = self.at_mut(def);
-        record.flags |= flag::NEEDED | flag::KEPT;
-        if record.is(flag::FURTHER) {
-            self.need_further(def);
-        }
-    }
-
     /// Keeps the node at `place` from sinking past `deadline`.
     pub fn set_deadline(&mut self, place: Place, deadline: Place) {
         let known = self.deadlines.entry(place).or_insert(deadline);
@@ -189,30 +145,35 @@ impl Facts {
         self.at_mut(place).flags |= flag::CONFINED;
     }
 
-    #[cold]
-    fn need_further(&mut self, def: Def) {
-        let (place, result) = self.source(def);
-        self.at_mut(place).flags |= flag::NEEDED | flag::KEPT;
-        let results = self.results.entry(place).or_default();
-        results.needed = results.needed.max(result + 1);
+    /// Whether it is known how far each write can sink.
+    #[inline]
+    pub fn orders_writes(&self) -> bool {
+        !self.last_effects.is_empty()
     }
 
-    /// Forgets what a selection has noted.
-    pub fn reset_selection(&mut self) {
-        for (place, record) in (0..).zip(&mut self.records) {
-            record.flags &= !(flag::NEEDED | flag::KEPT);
-            record.start_selection(place);
-        }
-        self.results.values_mut().for_each(|results| results.needed = 0);
-        (0..self.outputs.len()).for_each(|index| self.need(self.outputs[index]));
+    #[inline(never)]
+    fn order_writes(&mut self) {
+        let mut last = 0;
+        let records = (0..self.scheduled).zip(&self.records);
+        self.last_effects.extend(records.map(|(place, record)| {
+            let before = last.max(record.last_write);
+            last = if record.is(flag::EFFECT) { place } else { before };
+            before
+        }));
     }
 
     /// What keeps the effect in `flags` from sinking from `place` to `until`: the last effect
     /// between them that conflicts with it, or the place after a border.
     #[inline]
     pub fn obstacle(&self, place: Place, flags: u32, until: Place) -> Option<Place> {
-        let Record { last_write, last_effect, .. } = *self.at(until);
-        let last = if flags & flag::WRITES != 0 { last_effect } else { last_write };
+        let last = match flags & flag::WRITES {
+            0 => self.at(until).last_write,
+            _ => self.last_effects.get(until as usize).copied().unwrap_or(until),
+        };
         (last > place).then_some(last)
     }
+}
+
+fn check_size<Id>(size: usize) -> Result<u32, IrError<Id>> {
+    if size < flag::NO_RESULT as usize { Ok(size as u32) } else { Err(IrError::TooLarge) }
 }

@@ -13,13 +13,7 @@ impl<Id: Copy + Eq> Analysis<Id> {
         }
         // An overwritten alias marks what it aliases, which then marks all its other aliases.
         (0..self.scheduled).rev().for_each(|place| self.mark_inputs(graph, place, |_| {}));
-        let mut last_read = 0;
-        for place in 0..self.scheduled {
-            self.raise_if_user(graph, place);
-            let record = self.at_mut(place);
-            record.last_effect = record.last_effect.max(last_read);
-            last_read = if record.is(flag::READS) { place } else { last_read };
-        }
+        (0..self.scheduled).for_each(|place| self.raise_if_user(graph, place));
         Ok(())
     }
 
@@ -44,7 +38,7 @@ impl<Id: Copy + Eq> Analysis<Id> {
         self.for_each_access(graph, place, |facts, input, access, is_alias| {
             if facts.at(input).is(flag::OVERWRITTEN) {
                 facts.at_mut(place).flags |= (u32::from(is_alias) * flag::OVERWRITTEN)
-                    | (u32::from(access != Access::Ignorable) * flag::READS);
+                    | (u32::from(access != Access::Ignorable) * (flag::READS | flag::PENDING));
             }
         });
     }
@@ -60,8 +54,8 @@ impl<Id: Copy + Eq> Analysis<Id> {
         let Some(class) = node.map(|node| node.class()) else { return };
         for (slot, field) in class.edges().iter().enumerate() {
             let is_alias = field.access() == Access::InPlace || class.view_of() == Some(slot);
-            for index in 0..self.field(place, slot as u32).len() {
-                let def = self.field(place, slot as u32)[index];
+            for index in 0..self.field(place, slot as u32, 0).len() {
+                let def = self.field(place, slot as u32, 0)[index];
                 if def != HOLE {
                     visit(self, self.place(def), field.access(), is_alias);
                 }

@@ -1,198 +1,48 @@
-//! The forward pass: reads a graph's nodes, outputs and orderings, and checks them.
+//! The forward pass: makes a record of each node.
+//!
+//! It resolves the edges that lead to an earlier first result, which are nearly all. The rest it
+//! leaves to `resolve`.
 
+use super::edges::HEADER;
 use super::{Analysis, Def, HOLE, IrError, Place, Record, flag};
 use crate::ir::{Ir, Mark};
 use crate::node::{Node, holes, with_holes};
 
+/// An edge that the forward pass could not resolve.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Unresolved<Id> {
+    pub user: Place,
+    /// Among the user's edges.
+    pub index: u32,
+    pub value: Id,
+}
+
+/// The parts of an analysis that the pass works on, as plain slices.
+struct Reader<'a, I: Ir> {
+    graph: &'a I,
+    ids: &'a [I::Id],
+    places: &'a mut [Place],
+    lists: &'a mut Vec<u32>,
+    unresolved: &'a mut Vec<Unresolved<I::Id>>,
+    classes: u32,
+    /// The effects that `Ir::effect` has added to some node.
+    raised: u32,
+}
+
 impl<Id: Copy + Eq> Analysis<Id> {
     pub(super) fn read_nodes(&mut self, graph: &impl Ir<Id = Id>) -> Result<(), IrError<Id>> {
-        self.facts.scheduled = check_size(self.schedule.order.len())?;
-        self.facts.records.reserve(self.schedule.order.len());
-        if self.places.len() < self.schedule.order.len() {
-            self.places.resize(self.schedule.order.len(), Place::MAX);
-        }
-        let (mut place, mut last_write, mut last_effect, mut all_flags) = (0, 0, 0, 0);
-        for index in 0..=self.outline.marks.len() {
-            let mark = self.outline.marks.get(index).copied();
-            while place < mark.map_or(self.facts.scheduled, |(at, _)| at as Place) {
-                let record = self.read_node(graph, place)?;
-                self.facts.records.push(Record { last_write, last_effect, ..record });
-                last_write = if record.is(flag::WRITES) { place } else { last_write };
-                last_effect = if record.is(flag::EFFECT) { place } else { last_effect };
-                all_flags |= record.flags;
-                place += 1;
-            }
-            let Some((_, Mark::Parameters(count))) = mark else {
-                (last_write, last_effect) = (place, place);
-                continue;
-            };
-            for _ in 0..count {
-                self.define(graph, self.id(place), place, 0)?;
-                self.facts.records.push(Record::new(place, flag::PARAMETER));
-                place += 1;
-            }
-        }
-        self.facts.has_overwrites =
-            all_flags & flag::IN_PLACE != 0 || !self.schedule.overwritten.is_empty();
-        self.record_further()
-    }
-
-    #[inline(always)]
-    fn read_node(&mut self, graph: &impl Ir<Id = Id>, place: Place) -> Result<Record, IrError<Id>> {
-        let id = self.id(place);
-        let node = graph.node(id).ok_or(IrError::NotANode(id))?;
-        let class = node.class();
-        let number = class.number() as u32;
-        let mut record = Record::new(place, class.flags() | flag::of_effect(graph.effect(id)));
-        record.class = if number < self.classes { number } else { 0 };
-        // The visitor does next to nothing, so that the IR's `match` stays small and is inlined.
-        let (mut values, mut count) = ([id; 2], 0);
-        if !record.is(flag::LISTED) {
-            node.for_each_edge(&mut |slot, value| (values[slot & 1], count) = (value, slot + 1));
-        }
-        let mut is_inline = !record.is(flag::LISTED);
-        for slot in (0..2).take_while(|&slot| slot < count) {
-            match self.first_result(graph, graph.resolve(values[slot]), place) {
-                Some(def) => record.inputs[slot] = def,
-                None => is_inline = false,
-            }
-        }
-        if !is_inline {
-            (record.list, record.inputs) = self.read_list(graph, &node, place)?;
-            record.flags |= flag::LISTED;
-        }
-        self.define(graph, id, place, record.flags)?;
-        Ok(record)
-    }
-
-    /// Appends the edges of `node` to the lists. Returns where they start, and the first two.
-    #[inline(never)]
-    fn read_list(
-        &mut self,
-        graph: &impl Ir<Id = Id>,
-        node: &impl Node<Id>,
-        place: Place,
-    ) -> Result<(u32, [Def; 2]), IrError<Id>> {
-        let (list, fields) = (self.facts.lists.len(), node.class().edges());
-        let first = list + fields.len() + 1;
-        self.facts.lists.resize(first, first as u32);
-        let mut error = None;
-        node.for_each_edge(&mut |slot, value| match self.use_value(graph, value, place) {
-            Ok(def) if slot < fields.len() => {
-                self.facts.lists.push(def);
-                self.facts.lists[list + slot + 1] = self.facts.lists.len() as u32;
-            }
-            Ok(_) => {}
-            Err(IrError::NotScheduled(value)) => {
-                error = Some(IrError::UseBeforeDefinition { user: self.id(place), value });
-            }
-            Err(other) => error = Some(other),
-        });
-        error.map_or(Ok(()), Err)?;
-        // An empty field ends where the one before it does.
-        (list + 1..first).for_each(|end| {
-            self.facts.lists[end] = self.facts.lists[end].max(self.facts.lists[end - 1])
-        });
-        if node.class().shape().flags.has_special_edges {
-            self.insert_holes(node, list);
-        }
-        let edge = |index| self.facts.lists.get(first + index).copied().filter(|&def| def != HOLE);
-        Ok((list as u32, [edge(0).unwrap_or(place), edge(1).unwrap_or(place)]))
-    }
-
-    #[cold]
-    fn insert_holes(&mut self, node: &impl Node<Id>, list: usize) {
-        let fields = node.class().edges().len();
-        let first = list + fields + 1;
-        let (edges, mut start) = (self.facts.lists.split_off(first), 0);
-        for slot in 0..fields {
-            let end = self.facts.lists[list + slot + 1] as usize - first;
-            let defs = edges[start..end].iter().copied();
-            self.facts
-                .lists
-                .extend(with_holes(defs, holes(node, slot)).map(|def| def.unwrap_or(HOLE)));
-            self.facts.lists[list + slot + 1] = self.facts.lists.len() as u32;
-            start = end;
-        }
-    }
-
-    #[inline(always)]
-    fn define(
-        &mut self,
-        graph: &impl Ir<Id = Id>,
-        id: Id,
-        place: Place,
-        flags: u32,
-    ) -> Result<(), IrError<Id>> {
-        let index = graph.index(id);
-        if index >= self.places.len() {
-            check_size(index)?;
-            self.places.resize(index + 1, Place::MAX);
-        }
-        // The flag puts a node without a result after every user, so that no use of it is found.
-        let entry = place | (flags & flag::NO_RESULT);
-        let earlier = std::mem::replace(&mut self.places[index], entry) & !flag::NO_RESULT;
-        if earlier < place && graph.index(self.id(earlier)) == index && !self.is_further(earlier) {
-            return Err(IrError::ScheduledTwice(id));
-        }
-        Ok(())
-    }
-
-    fn is_further(&self, def: Def) -> bool {
-        self.at(def).is(flag::FURTHER)
-    }
-
-    /// The place of `id`, if it is a parameter or a first result that is defined before `user`.
-    #[inline(always)]
-    fn first_result(&self, graph: &impl Ir<Id = Id>, id: Id, user: Place) -> Option<Place> {
-        let place = *self.places.get(graph.index(id))?;
-        (place < user && self.id(place) == id).then_some(place)
-    }
-
-    /// The value that an edge to `id` means, for a user at `user`.
-    #[inline]
-    pub fn use_value(
-        &mut self,
-        graph: &impl Ir<Id = Id>,
-        id: Id,
-        user: Place,
-    ) -> Result<Def, IrError<Id>> {
-        let id = graph.resolve(id);
-        self.first_result(graph, id, user).map_or_else(|| self.use_further(graph, id), Ok)
-    }
-
-    #[inline(never)]
-    fn use_further(&mut self, graph: &impl Ir<Id = Id>, id: Id) -> Result<Def, IrError<Id>> {
-        let (place, result) = self.locate(graph, id).ok_or(IrError::NotScheduled(id))?;
-        let results = graph.node(self.id(place)).map_or(Some(1), |node| node.class().results());
-        if results.is_some_and(|results| results <= result as usize) || result == u32::MAX {
-            return Err(IrError::NoSuchResult(id));
-        }
-        if let Some(known) = self.result(place, result) {
-            return Ok(known);
-        }
-        self.at_mut(place).flags |= flag::SEVERAL_RESULTS;
-        let results = self.facts.results.entry(place).or_default();
-        results.used = results.used.max(result + 1);
-        let def = self.schedule.order.len() as Def;
-        self.schedule.order.push(id);
-        self.facts.further.insert((place, result), def);
-        self.facts.unrecorded.push((place, result));
-        Ok(def)
-    }
-
-    /// Makes the records of the further results that have been met.
-    pub fn record_further(&mut self) -> Result<(), IrError<Id>> {
-        let records = self.facts.unrecorded.drain(..);
-        self.facts.records.extend(
-            records.map(|(place, list)| Record { list, ..Record::new(place, flag::FURTHER) }),
-        );
-        check_size(self.facts.lists.len().max(self.facts.records.len())).map(drop)
-    }
-
-    pub(super) fn find(&self, graph: &impl Ir<Id = Id>, id: Id) -> Result<Place, IrError<Id>> {
-        let found = self.locate(graph, graph.resolve(id));
-        found.map(|(place, _)| place).ok_or(IrError::NotScheduled(id))
+        let last = self.schedule.order.iter().fold(0, |last, &id| last.max(graph.index(id)));
+        self.scheduled = super::check_size(self.schedule.order.len())?;
+        self.make_room(last)?;
+        let (mut records, marks) =
+            (std::mem::take(&mut self.records), std::mem::take(&mut self.outline.marks));
+        records.resize(self.schedule.order.len(), Record::new(0, flag::PARAMETER));
+        let found = self.reader(graph).read_all(&mut records, &marks);
+        (self.records, self.outline.marks) = (records, marks);
+        (self.all_flags, self.raised) = found?;
+        self.has_overwrites =
+            self.all_flags & flag::IN_PLACE != 0 || !self.schedule.overwritten.is_empty();
+        self.resolve_edges(graph)
     }
 
     /// Adds a live node that a rewrite has inserted before `anchor`. Its edges are not counted.
@@ -202,42 +52,200 @@ impl<Id: Copy + Eq> Analysis<Id> {
         id: Id,
         anchor: Place,
     ) -> Result<Place, IrError<Id>> {
-        let place = self.facts.records.len() as Place;
+        let place = super::check_size(self.records.len())?;
+        self.make_room(graph.index(id))?;
         self.schedule.order.push(id);
-        let record = self.read_node(graph, place)?;
-        let flags = record.flags | flag::LIVE | (self.at(anchor).flags & flag::CONFINED);
-        self.facts.records.push(Record { flags, ..record });
-        if !self.facts.regions.is_empty() {
-            self.facts.regions.resize(self.facts.records.len(), self.region(anchor));
+        let mut record = self.reader(graph).read(place)?;
+        record.flags |= flag::LIVE | (self.at(anchor).flags & flag::CONFINED);
+        self.records.push(record);
+        if self.has_regions() {
+            let region = self.region(anchor);
+            self.regions.resize(place as usize + 1, region);
         }
-        self.record_further().map(|()| place)
+        self.resolve_edges(graph).map(|()| place)
     }
 
-    pub(super) fn read_outputs(&mut self, graph: &impl Ir<Id = Id>) -> Result<(), IrError<Id>> {
-        for index in 0..self.schedule.outputs.len() {
-            let def = self.use_value(graph, self.schedule.outputs[index], self.facts.scheduled)?;
-            self.record_further()?;
-            let place = self.place(def);
-            self.at_mut(place).uses += 1;
-            self.need(def);
-            self.outputs.push(def);
+    #[inline]
+    fn make_room(&mut self, index: usize) -> Result<(), IrError<Id>> {
+        if index >= self.places.len() {
+            self.places.resize(super::check_size(index)? as usize + 1, Place::MAX);
         }
         Ok(())
     }
 
-    pub(super) fn read_orderings(&mut self, graph: &impl Ir<Id = Id>) -> Result<(), IrError<Id>> {
-        for index in 0..self.schedule.orderings.len() {
-            let (first, second) = self.schedule.orderings[index];
-            let (before, after) = (self.find(graph, first)?, self.find(graph, second)?);
-            if before >= after {
-                return Err(IrError::OutOfOrder(first, second));
-            }
-            self.set_deadline(before, after);
-        }
-        Ok(())
+    #[inline(always)]
+    fn reader<'a, I: Ir<Id = Id>>(&'a mut self, graph: &'a I) -> Reader<'a, I> {
+        let Self { facts, schedule, places, unresolved } = self;
+        let (ids, lists, classes) = (&schedule.order, &mut facts.lists, facts.classes);
+        Reader { graph, ids, places, lists, unresolved, classes, raised: 0 }
     }
 }
 
-fn check_size<Id>(size: usize) -> Result<u32, IrError<Id>> {
-    if size < flag::NO_RESULT as usize { Ok(size as u32) } else { Err(IrError::TooLarge) }
+impl<I: Ir> Reader<'_, I> {
+    /// Returns the flags that any node has, and the effects that were raised.
+    #[inline(never)]
+    fn read_all(
+        self,
+        records: &mut [Record],
+        marks: &[(usize, Mark)],
+    ) -> Result<(u32, u32), IrError<I::Id>> {
+        // A copy in locals, which no store to a record can be thought to change.
+        let mut this = Reader { ..self };
+        let (mut start, mut last_write, mut all_flags) = (0, 0, 0);
+        for &(end, mark) in marks.iter().chain([&(records.len(), Mark::Block(0))]) {
+            for (place, slot) in (start as Place..).zip(&mut records[start..end]) {
+                *slot = Record { last_write, ..this.read(place)? };
+                last_write = if slot.is(flag::WRITES) { place } else { last_write };
+                all_flags |= slot.flags;
+            }
+            start = end;
+            if let Mark::Parameters(count) = mark {
+                start += count;
+                let mut parameters = (end as Place..).zip(&this.ids[end..start]);
+                parameters.try_for_each(|(place, &id)| this.define(id, place, 0))?;
+            } else {
+                last_write = end as Place;
+            }
+        }
+        Ok((all_flags, this.raised))
+    }
+
+    #[inline(always)]
+    fn read(&mut self, place: Place) -> Result<Record, IrError<I::Id>> {
+        let (graph, id) = (self.graph, self.ids[place as usize]);
+        let node = graph.node(id).ok_or(IrError::NotANode(id))?;
+        let (class, raised) = (node.class(), flag::of_effect(graph.effect(id)));
+        let (number, mut record) = (class.number() as u32, Record::new(place, class.flags()));
+        record.class = if number < self.classes { number } else { 0 };
+        self.raised |= raised & !record.flags;
+        record.flags |= raised;
+        if record.is(flag::LISTED) {
+            (record.list, record.inputs) = match record.is(flag::BOUNDED) {
+                false => self.read_list(&node, place),
+                true => self.reborrow().read_fields(&node, place),
+            };
+        } else {
+            // The visitor does next to nothing, so that the IR's `match` stays small.
+            let (mut first, mut second) = (None, None);
+            node.for_each_edge(&mut |slot, id| {
+                *(if slot == 0 { &mut first } else { &mut second }) = Some(id)
+            });
+            if let Some(first) = first {
+                record.inputs[0] = self.edge(first, place, 0);
+                record.inputs[1] = second.map_or(place, |second| self.edge(second, place, 1));
+            }
+        }
+        self.define(id, place, record.flags)?;
+        Ok(record)
+    }
+
+    /// Lists the edges of a node whose fields are single inputs, but for the last.
+    #[inline(always)]
+    fn read_list(&mut self, node: &I::Node<'_>, place: Place) -> (u32, [Def; 2]) {
+        let list = self.lists.len();
+        self.lists.extend([0, node.class().edges().len() as u32]);
+        node.for_each_edge(&mut |_, value| {
+            let def = self.edge(value, place, self.lists.len() - list - HEADER);
+            self.lists.push(def);
+        });
+        self.close_list(list, place)
+    }
+
+    #[inline(always)]
+    fn close_list(&mut self, list: usize, place: Place) -> (u32, [Def; 2]) {
+        self.lists[list] = self.lists.len() as u32;
+        let edge = |index| self.lists.get(list + HEADER + index).filter(|&&def| def != HOLE);
+        (list as u32, [0, 1].map(|index| edge(index).copied().unwrap_or(place)))
+    }
+
+    /// Lists the edges of any node with their holes, and then where each field ends.
+    #[inline(never)]
+    fn read_fields(mut self, node: &I::Node<'_>, place: Place) -> (u32, [Def; 2]) {
+        let (list, fields) = (self.lists.len(), node.class().edges());
+        self.lists.extend([0, fields.len() as u32]);
+        // The ends gather before the edges, and move behind them at last.
+        self.lists.resize(list + HEADER + fields.len(), 0);
+        let (first, unresolved) = (self.lists.len(), self.unresolved.len());
+        node.for_each_edge(&mut |slot, value| {
+            let def = self.edge(value, place, self.lists.len() - first);
+            self.lists.push(def);
+            self.lists[list + HEADER + slot.min(fields.len() - 1)] += 1;
+        });
+        if fields.iter().any(|field| field.has_holes()) {
+            self.insert_holes(node, list + HEADER, unresolved);
+        }
+        let edges = self.lists.len() - first;
+        self.lists[list + HEADER..].rotate_left(fields.len());
+        let end = list + HEADER + edges;
+        let mut bound = (list + HEADER) as u32;
+        for length in &mut self.lists[end..] {
+            bound += *length;
+            *length = bound;
+        }
+        let edge = |index| self.lists[..end].get(list + HEADER + index).filter(|&&def| def != HOLE);
+        let inputs = [0, 1].map(|index| edge(index).copied().unwrap_or(place));
+        self.lists[list] = end as u32;
+        (list as u32, inputs)
+    }
+
+    /// The lengths of the fields start at `lengths`, and the node's unresolved edges at `unresolved`.
+    fn insert_holes(&mut self, node: &I::Node<'_>, lengths: usize, mut unresolved: usize) {
+        let first = lengths + node.class().edges().len();
+        let mut edges = self.lists.split_off(first).into_iter().zip(0..);
+        for slot in 0..first - lengths {
+            let start = self.lists.len();
+            let field = edges.by_ref().take(self.lists[lengths + slot] as usize);
+            for edge in with_holes(field, holes(node, slot)) {
+                let is_this = |it: &&mut Unresolved<_>| Some(it.index) == edge.map(|edge| edge.1);
+                if let Some(moved) = self.unresolved.get_mut(unresolved).filter(is_this) {
+                    moved.index = (self.lists.len() - first) as u32;
+                    unresolved += 1;
+                }
+                self.lists.push(edge.map_or(HOLE, |edge| edge.0));
+            }
+            self.lists[lengths + slot] = (self.lists.len() - start) as u32;
+        }
+    }
+
+    /// The place of `value`, if it is a parameter or a first result before `user`.
+    #[inline(always)]
+    fn edge(&mut self, value: I::Id, user: Place, index: usize) -> Def {
+        let value = self.graph.resolve(value);
+        match self.places.get(self.graph.index(value)) {
+            Some(&place) if place < user && self.ids.get(place as usize) == Some(&value) => place,
+            _ => defer(self.unresolved, Unresolved { user, index: index as u32, value }),
+        }
+    }
+
+    #[inline(always)]
+    fn define(&mut self, id: I::Id, place: Place, flags: u32) -> Result<(), IrError<I::Id>> {
+        let index = self.graph.index(id);
+        let entry = self.places.get_mut(index).ok_or(IrError::TooLarge)?;
+        // The flag puts a node without a result after every user, so that no use of it is found.
+        let earlier =
+            std::mem::replace(entry, place | (flags & flag::NO_RESULT)) & !flag::NO_RESULT;
+        if earlier < place && self.graph.index(self.ids[earlier as usize]) == index {
+            return check_twice(self.graph, self.ids[earlier as usize], id);
+        }
+        Ok(())
+    }
+
+    /// Lets a call out of line have the reader, without forcing it into memory.
+    #[inline(always)]
+    fn reborrow(&mut self) -> Reader<'_, I> {
+        Reader { places: self.places, lists: self.lists, unresolved: self.unresolved, ..*self }
+    }
+}
+
+/// A further result may have any index.
+#[cold]
+fn check_twice<I: Ir>(graph: &I, earlier: I::Id, id: I::Id) -> Result<(), IrError<I::Id>> {
+    if graph.result_of(earlier).is_some() { Ok(()) } else { Err(IrError::ScheduledTwice(id)) }
+}
+
+/// Returns a value that stands in for the edge until it is resolved.
+#[cold]
+fn defer<Id>(unresolved: &mut Vec<Unresolved<Id>>, edge: Unresolved<Id>) -> Def {
+    unresolved.push(edge);
+    0
 }

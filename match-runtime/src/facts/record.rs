@@ -21,14 +21,14 @@ pub(crate) mod flag {
     pub const WRITES: u32 = 1 << 2;
     pub const EFFECT: u32 = READS | WRITES;
     pub const SHAREABLE: u32 = 1 << 3;
-    /// Its edges are in `Facts::lists`, since they are more than two single inputs of first results.
+    /// See `edges`.
     pub const LISTED: u32 = 1 << 4;
     pub const IN_PLACE: u32 = 1 << 5;
     pub const PARAMETER: u32 = 1 << 6;
     /// It is a further result. Its first input is its node.
     pub const FURTHER: u32 = 1 << 7;
     pub const LIVE: u32 = 1 << 8;
-    /// A chosen match takes its value, or it is an output.
+    /// It is an output, or a match has been noted that takes its value.
     pub const NEEDED: u32 = 1 << 9;
     /// It has an effect or regions, and no chosen match covers it.
     pub const PENDING: u32 = 1 << 10;
@@ -40,14 +40,22 @@ pub(crate) mod flag {
     pub const IN_DEAD_REGION: u32 = 1 << 14;
     /// A further result of it is used, so it has an entry in `Facts::results`.
     pub const SEVERAL_RESULTS: u32 = 1 << 15;
+    /// See `edges`.
+    pub const BOUNDED: u32 = 1 << 16;
+    /// It is shareable and has no edges.
+    pub const SHAREABLE_LEAF: u32 = 1 << 17;
+    /// Its users lie in different trees.
+    pub const PARTS: u32 = 1 << 18;
+    /// It has an edge to a further result.
+    pub const USES_FURTHER: u32 = 1 << 19;
     pub const NO_RESULT: u32 = 1 << 31;
 
     #[inline]
     pub const fn of_effect(effect: super::Effect) -> u32 {
         match effect {
             super::Effect::Pure => 0,
-            super::Effect::Reads => READS,
-            super::Effect::Writes => WRITES,
+            super::Effect::Reads => READS | PENDING,
+            super::Effect::Writes => WRITES | PENDING,
         }
     }
 }
@@ -57,14 +65,17 @@ pub(crate) const fn class_flags(shape: &Shape) -> u32 {
     const fn when(holds: bool, flag: u32) -> u32 {
         if holds { flag } else { 0 }
     }
-    const fn is_single(shape: &Shape, slot: usize) -> bool {
-        slot >= shape.edges.len() || matches!(shape.edges[slot].kind(), FieldKind::Input)
+    let (edges, mut singles) = (shape.edges.len(), 0);
+    while singles < edges && matches!(shape.edges[singles].kind(), FieldKind::Input) {
+        singles += 1;
     }
-    let fits_inline = shape.edges.len() <= 2 && is_single(shape, 0) && is_single(shape, 1);
+    let is_bounded = singles + 1 < edges || shape.flags.has_special_edges;
     flag::of_effect(shape.effect)
         | when(shape.flags.shareable, flag::SHAREABLE)
         | when(shape.flags.in_place, flag::IN_PLACE)
-        | when(!fits_inline, flag::LISTED)
+        | when(shape.flags.shareable && edges == 0, flag::SHAREABLE_LEAF)
+        | when(edges > 2 || singles < edges || is_bounded, flag::LISTED)
+        | when(is_bounded, flag::BOUNDED)
         | when(matches!(shape.results, Some(0)), flag::NO_RESULT)
 }
 
@@ -77,28 +88,19 @@ pub(crate) struct Record {
     pub flags: u32,
     /// Edges from live nodes to any of its results, and outputs.
     pub uses: u32,
-    /// The one node that all paths of uses from here end at, or its own place if they part.
-    pub(super) tree: Place,
+    /// While uses are counted, the one node that all paths of uses from here end at, or its own place
+    /// if they part. From then on its *demand*: the uses that selection has not done away with.
+    pub(super) tally: u32,
     /// The last write before it, or the first place after the last border of a block or region.
-    pub(super) last_write: Place,
-    /// The same for reads and writes together.
-    pub(super) last_effect: Place,
+    pub last_write: Place,
     /// Where its edges start in `Facts::lists`. For a further result, the number of the result.
     pub(super) list: u32,
 }
 
 impl Record {
+    #[inline]
     pub(super) fn new(place: Place, flags: u32) -> Self {
-        Self {
-            inputs: [place; 2],
-            class: 0,
-            flags,
-            uses: 0,
-            tree: place,
-            last_write: 0,
-            last_effect: 0,
-            list: 0,
-        }
+        Self { inputs: [place; 2], class: 0, flags, uses: 0, tally: place, last_write: 0, list: 0 }
     }
 
     /// Whether it has any of `flags`.
@@ -107,10 +109,10 @@ impl Record {
         self.flags & flags != 0
     }
 
-    /// Whether it is a node that is not dead.
+    /// Whether it is a node that is not dead. No parameter or further result is marked as live.
     #[inline]
     pub fn is_live_node(&self) -> bool {
-        self.flags & (flag::LIVE | flag::PARAMETER | flag::FURTHER) == flag::LIVE
+        self.is(flag::LIVE)
     }
 
     /// Whether it is pure and has no use.
@@ -119,17 +121,9 @@ impl Record {
         (self.uses | (self.flags & flag::EFFECT)) == 0
     }
 
-    /// Sets the flags that selection changes, once its uses are counted.
-    #[inline]
-    pub(super) fn start_selection(&mut self, place: Place) {
-        let is_pending = self.is(flag::EFFECT | flag::OWNS_REGIONS);
-        self.flags |= u32::from(self.tree == place) * flag::KEPT;
-        self.flags |= u32::from(is_pending) * flag::PENDING;
-    }
-
     /// Whether the node must be emitted in its own place, given the matches of all later nodes.
     #[inline]
     pub fn is_root(&self) -> bool {
-        self.is(flag::NEEDED | flag::PENDING) && self.is_live_node()
+        (self.tally | (self.flags & flag::PENDING)) != 0 && self.is_live_node()
     }
 }

@@ -76,7 +76,7 @@ impl Facts {
             if !record.is_live_node() {
                 continue;
             }
-            if record.is(flag::LISTED) {
+            if record.is(flag::LISTED | flag::USES_FURTHER) {
                 self.link_edges(lists, user as Place);
                 continue;
             }
@@ -119,16 +119,5 @@ impl Facts {
         let lists = self.use_lists.get_mut();
         lists.first.resize(self.records.len(), END);
         lists.link(place, user.unwrap_or(END), index as usize);
-    }
-
-    fn set_edge(&mut self, user: Place, index: usize, def: Def) {
-        let record = *self.at(user);
-        if record.is(flag::LISTED) {
-            let start = self.list_range(&record).start;
-            self.lists[start + index] = def;
-        }
-        if let Some(input) = self.at_mut(user).inputs.get_mut(index) {
-            *input = def;
-        }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Facts, HOLE, Place, Record, flag};
+use super::edges::list_range;
+use super::{Def, Facts, Place, Record, flag};
 use crate::ir::Mark;
 
 /// A region that the backward pass is in.
@@ -27,26 +28,31 @@ impl Facts {
     /// Goes backwards, so that a node is reached after all its users.
     #[inline]
     fn count_range(&mut self, places: Range<Place>) {
-        let (records, lists) = (&mut self.records[..], &self.lists[..]);
+        let (records, further) = self.records.split_at_mut(self.scheduled as usize);
+        let lists = &self.lists[..];
+        let mut rest = &mut records[..places.end as usize];
         for place in places.rev() {
-            let record = &mut records[place as usize];
-            if record.is_unused() {
+            let Some((record, earlier)) = rest.split_last_mut() else { break };
+            rest = earlier;
+            if record.is(flag::PARAMETER) || record.is_unused() {
                 continue;
             }
-            record.flags |= flag::LIVE;
-            record.start_selection(place);
-            let Record { inputs, tree, list, .. } = *record;
-            if !record.is(flag::LISTED) {
-                for input in inputs {
-                    add_use(&mut records[input as usize], input, tree, input != place);
-                }
-                continue;
-            }
-            let start = lists[list as usize] as usize;
-            for &def in lists[start..lists[start - 1] as usize].iter().filter(|&&def| def != HOLE) {
-                let value = &records[def as usize];
-                let input = if value.is(flag::FURTHER) { value.inputs[0] } else { def };
-                add_use(&mut records[input as usize], input, tree, true);
+            let tree = std::mem::replace(&mut record.tally, record.uses);
+            record.flags |= flag::LIVE | (u32::from(tree == place) * (flag::KEPT | flag::PARTS));
+            let mut add = |def: Def| match rest.get_mut(def as usize) {
+                Some(input) => add_use(input, def, tree),
+                None if def == place => {}
+                None => add_further_use(
+                    rest,
+                    further.get(def.wrapping_sub(self.scheduled) as usize),
+                    tree,
+                ),
+            };
+            if record.is(flag::LISTED) {
+                lists[list_range(lists, record)].iter().for_each(|&def| add(def));
+            } else {
+                add(record.inputs[0]);
+                add(record.inputs[1]);
             }
         }
     }
@@ -102,8 +108,16 @@ impl Facts {
 
 /// Notes a use by a node of `tree`. It has no branch, since none could be predicted.
 #[inline(always)]
-fn add_use(record: &mut Record, place: Place, tree: Place, counts: bool) {
-    let is_one_tree = (record.uses == 0) | (record.tree == tree);
-    record.tree = if is_one_tree { tree } else { place };
-    record.uses += u32::from(counts);
+fn add_use(record: &mut Record, place: Place, tree: Place) {
+    let is_one_tree = (record.uses == 0) | (record.tally == tree);
+    record.tally = if is_one_tree { tree } else { place };
+    record.uses += 1;
+}
+
+/// A hole has no record.
+#[cold]
+fn add_further_use(records: &mut [Record], further: Option<&Record>, tree: Place) {
+    if let Some(&Record { inputs: [node, _], .. }) = further {
+        add_use(&mut records[node as usize], node, tree);
+    }
 }

@@ -41,7 +41,7 @@ impl<'g, B: Backend + ?Sized + 'g> Cover<'g, B> {
 
     /// The sum of the matches' costs. A fallback costs 1.
     pub fn cost(&self) -> u64 {
-        self.workspace.plan.cost
+        self.workspace.plan.cost(&self.rules.index)
     }
 
     /// Calls each match's method, and returns the values of the graph's outputs.

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::error::{LowerError, Lowered};
 use crate::backend::{Backend, Bindings, Call, Fault, IdOf};
-use crate::facts::{Analysis, Def, IrError, Place, flag};
+use crate::facts::{Analysis, Def, IrError, Place};
 use crate::ir::Mark;
+use crate::matcher::SLOTS;
 use crate::registry::CompiledFor;
 use crate::rule::Rule;
 use crate::select::{Choice, Entry, Plan};
@@ -29,7 +30,7 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
     ) -> Self {
         // Each call points the site at its own match.
         let mut call =
-            Call::new(graph, facts, Choice { rule: &rules.rules[0], swaps: 0, slots: &[] });
+            Call::new(graph, facts, Choice { rule: &rules.rules[0], swaps: 0, slots: &[0; SLOTS] });
         call.values.resize_with(facts.records.len(), || None);
         Self { rules, graph, backend, facts, call, arguments: Vec::new() }
     }
@@ -41,8 +42,8 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
         bindings: &mut Bindings<'g, B>,
     ) -> Lowered<B, Vec<B::Value>> {
         for entry in plan.entries(&self.rules.index, 0) {
-            let choice = match entry {
-                Entry::Choice(choice) => choice,
+            let (variant, choice) = match entry {
+                Entry::Choice(variant, choice) => (variant, choice),
                 Entry::Mark(index) => {
                     self.announce(index)?;
                     continue;
@@ -55,11 +56,12 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
             let (rule, site) = (choice.rule, &mut self.call.site);
             (site.rule, site.swaps, site.slots) = (rule, choice.swaps, choice.slots);
             let body = self.rules.body::<B>(rule);
-            if let Err(fault) = bindings.emit(choice.bindings(), body, self.backend, &mut self.call)
+            if let Err(fault) =
+                bindings.emit(choice.bindings(variant), body, self.backend, &mut self.call)
             {
                 return Err(self.failure(rule, fault));
             }
-            if rule.results > 1 {
+            if variant.results > 1 {
                 self.store_results(choice.slots[0], Some(rule))?;
             }
         }
@@ -135,7 +137,7 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
                 for place in start..start + count {
                     let id = self.facts.id(place as Place);
                     let value = self.backend.parameter(self.graph, id);
-                    if value.is_none() && self.facts.records[place].is(flag::LIVE) {
+                    if value.is_none() && self.facts.records[place].uses > 0 {
                         return Err(LowerError::NoParameterValue(id));
                     }
                     self.call.values[place] = value;

@@ -39,7 +39,7 @@ pub(crate) struct Selector<'a, 'g, B: Backend + ?Sized> {
 
 impl<'g, B: Backend + ?Sized + 'g> Selector<'_, 'g, B> {
     pub fn select(mut self) -> Lowered<B, Cover<'g, B>> {
-        self.workspace.facts.analyse(self.graph, self.rules.index.classes)?;
+        self.workspace.facts.analyse(self.graph, &self.rules.index)?;
         let watch = self.run(|it| it.cover().err().map(|place| it.watch_lowering(place)));
         if let Some(watch) = watch {
             return Err(LowerError::Uncovered(Box::new(self.explanation(&watch, false))));
@@ -50,7 +50,7 @@ impl<'g, B: Backend + ?Sized + 'g> Selector<'_, 'g, B> {
 
     pub fn explain(mut self, id: IdOf<B>) -> Result<Explanation<IdOf<B>>, IrError<IdOf<B>>> {
         let (facts, id) = (&mut self.workspace.facts, self.graph.resolve(id));
-        facts.analyse(self.graph, self.rules.index.classes)?;
+        facts.analyse(self.graph, &self.rules.index)?;
         let (place, result) = facts.locate(self.graph, id).ok_or(IrError::NotScheduled(id))?;
         let def = facts.result(place, result).unwrap_or(place);
         let is_rewrite = self.rules.is_rewriting;

@@ -33,28 +33,53 @@ pub(crate) struct Mismatch<Value> {
 }
 
 /// A rule and the graph to match it in.
+#[derive(Clone, Copy)]
 pub(crate) struct Matcher<'a, S> {
     pub subject: S,
     pub rule: &'a Rule,
 }
 
 impl<S: Subject> Matcher<'_, S> {
-    /// Matches the variant `swaps` at the value in the first slot.
+    /// Matches the variant `swaps` of the rule's `tests` at the value in the first slot, whose class
+    /// is known to fit. Calls `on_inner` with each other value that passes a test.
     #[inline(always)]
-    pub fn bind(&self, swaps: u64, slots: &mut Slots<S::Value>) -> Result<(), Mismatch<S::Value>> {
-        for test in &self.rule.pattern.tests {
-            let is_swapped = swaps & test.swap != 0;
-            match &test.rare {
-                None => self.enter(test, slots[usize::from(test.slot)], is_swapped, slots)?,
-                Some(rare) => self.bind_rare(test, rare, is_swapped, slots)?,
-            }
+    pub fn bind(
+        self,
+        tests: &[NodeTest],
+        swaps: u64,
+        slots: &mut Slots<S::Value>,
+        mut on_inner: impl FnMut(S::Value),
+    ) -> Result<(), Mismatch<S::Value>> {
+        let Some((root, inner)) = tests.split_first() else { return Ok(()) };
+        if root.rare.is_none() && swaps & root.swap == 0 {
+            fill(root, self.subject.outline(slots[0]).1, false, slots);
+        } else {
+            self.pass(root, swaps, slots)?;
+        }
+        for test in inner {
+            self.pass(test, swaps, slots)?;
+            on_inner(slots[usize::from(test.slot)]);
         }
         Ok(())
     }
 
+    #[inline(always)]
+    fn pass(
+        self,
+        test: &NodeTest,
+        swaps: u64,
+        slots: &mut Slots<S::Value>,
+    ) -> Result<(), Mismatch<S::Value>> {
+        let is_swapped = swaps & test.swap != 0;
+        match &test.rare {
+            None => self.enter(test, slots[usize::from(test.slot)], is_swapped, slots),
+            Some(rare) => self.pass_rare(test, rare, is_swapped, slots),
+        }
+    }
+
     #[inline(never)]
-    fn bind_rare(
-        &self,
+    fn pass_rare(
+        self,
         test: &NodeTest,
         rare: &RareTests,
         is_swapped: bool,
@@ -86,8 +111,7 @@ impl<S: Subject> Matcher<'_, S> {
                 return mismatch(Reason::NoSwap);
             }
         }
-        slots[usize::from(test.fills[usize::from(is_swapped)])] = first;
-        slots[usize::from(test.fills[usize::from(!is_swapped)])] = second;
+        fill(test, [first, second], is_swapped, slots);
         Ok(())
     }
 
@@ -119,7 +143,6 @@ impl<S: Subject> Matcher<'_, S> {
                 None => return Err(mismatch(slot, Reason::ListTooShort)),
             };
         }
-        rare.rests.iter().for_each(|&slot| slots[usize::from(slot)] = value);
         Ok(())
     }
 
@@ -172,4 +195,15 @@ impl<S: Subject> Matcher<'_, S> {
             .find(differs)
             .map_or(Ok(()), |&(slot, _)| mismatch(slot, Reason::OtherData))
     }
+}
+
+#[inline(always)]
+fn fill<Value>(
+    test: &NodeTest,
+    [first, second]: [Value; 2],
+    is_swapped: bool,
+    slots: &mut Slots<Value>,
+) {
+    slots[usize::from(test.fills[usize::from(is_swapped)])] = first;
+    slots[usize::from(test.fills[usize::from(!is_swapped)])] = second;
 }

@@ -79,7 +79,9 @@ impl<I: Ir> Match<'_, I> {
     /// Binds the variant again. It is known to match.
     fn ids(&self) -> Slots<I::Id> {
         let mut slots = [self.root; SLOTS];
-        Matcher { subject: self.subject(), rule: self.rule }.bind(self.swaps, &mut slots).ok();
+        Matcher { subject: self.subject(), rule: self.rule }
+            .bind(&self.rule.pattern.tests, self.swaps, &mut slots, drop)
+            .ok();
         slots
     }
 

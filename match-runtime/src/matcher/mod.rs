@@ -9,10 +9,12 @@ mod index;
 mod orders;
 mod query;
 mod subject;
+mod variant;
 
 pub(crate) use bind::{Matcher, Mismatch, Reason, SLOTS, Slots};
 pub use found::Match;
-pub(crate) use index::Index;
+pub(crate) use index::{Candidates, Index, List};
 pub(crate) use orders::{FitMemo, MAX_ORDERS, Orders};
 pub(crate) use query::Query;
 pub(crate) use subject::Analysed;
+pub(crate) use variant::Variant;

@@ -5,8 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Variant;
 use super::bind::{Matcher, Slots};
-use super::index::Variant;
 use super::subject::Subject;
 use crate::rule::NodeTest;
 

@@ -48,12 +48,16 @@ impl<'g, B: Backend + ?Sized + 'g> Query<'_, 'g, B> {
             (if class < index.classes { 2 * class as usize } else { 0 }, inputs)
         };
         let (mut candidates, mut slots) =
-            (index.candidates(Goal::VALUE, probe(root), probe), [root; SLOTS]);
-        while let Some(variant) = candidates.next(index).map(|number| index.variant(number)) {
+            (index.candidates(index.list(Goal::VALUE, probe(root).0), root, probe), [root; SLOTS]);
+        while let Some(variant) =
+            candidates.next(index, root, probe).map(|number| index.variant(number))
+        {
             let (rule, mut orders) = (variant.rule, Orders::new(variant));
             let matcher = Matcher { subject: Direct(graph, fields), rule };
             while let Some(swaps) = orders.next(&matcher, &mut slots, memo) {
-                if rule.is_conversion() || matcher.bind(swaps, &mut slots).is_err() {
+                if rule.is_conversion()
+                    || matcher.bind(variant.tests, swaps, &mut slots, drop).is_err()
+                {
                     continue;
                 }
                 let site = Site::of_ids(graph, rule, swaps, &slots);

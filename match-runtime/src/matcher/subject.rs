@@ -1,12 +1,12 @@
 //! The graph as the matcher reads it: through its facts, or directly where there are none.
 
 use crate::backend::Inspect;
-use crate::facts::{Def, Facts, HOLE};
+use crate::facts::{Def, Facts, HOLE, Record};
 use crate::ir::Ir;
 use crate::node::{Node, holes, same_data, with_holes};
 use crate::rule::{Edge, Rule};
 
-pub(crate) trait Subject {
+pub(crate) trait Subject: Copy {
     type Value: Copy + Eq;
 
     /// A number that no other node has.
@@ -31,8 +31,9 @@ pub(crate) trait Subject {
     fn elements(&self, node: Self::Value, from: Edge) -> impl Iterator<Item = Option<Self::Value>>;
 }
 
+/// The records stand apart from their facts, so that they stay in registers.
 #[derive(Clone, Copy)]
-pub(crate) struct Analysed<'a>(pub &'a Facts, pub &'a dyn Inspect);
+pub(crate) struct Analysed<'a>(pub &'a [Record], pub &'a Facts, pub &'a dyn Inspect);
 
 impl Subject for Analysed<'_> {
     type Value = Def;
@@ -43,33 +44,33 @@ impl Subject for Analysed<'_> {
 
     #[inline]
     fn outline(&self, def: Def) -> (u32, [Def; 2]) {
-        (self.0.at(def).class, self.0.at(def).inputs)
+        (self.0[def as usize].class, self.0[def as usize].inputs)
     }
 
     fn has_mirror(&self, node: Def) -> bool {
-        self.1.has_mirror(node)
+        self.2.has_mirror(node)
     }
 
     fn is_same(&self, first: Def, second: Def) -> bool {
-        first == second || self.1.is_same(first, second)
+        first == second || self.2.is_same(first, second)
     }
 
     fn has_same_data(&self, first: Def, second: Def) -> bool {
-        self.1.has_same_data(first, second)
+        self.2.has_same_data(first, second)
     }
 
     fn fields(&self, rule: &Rule, position: u8, node: Def, is_swapped: bool) -> bool {
-        self.1.fields(rule, position, node, is_swapped)
+        self.2.fields(rule, position, node, is_swapped)
     }
 
     fn producer(&self, def: Def, result: u8) -> Option<Def> {
-        let (place, found) = self.0.source(def);
+        let (place, found) = self.1.source(def);
         (found == u32::from(result)).then_some(place)
     }
 
     #[inline]
     fn elements(&self, node: Def, from: Edge) -> impl Iterator<Item = Option<Def>> {
-        let defs = self.0.field(node, from.slot).get(from.index as usize..).unwrap_or_default();
+        let defs = self.1.field(node, from.slot, from.index);
         defs.iter().map(|&def| (def != HOLE).then_some(def))
     }
 }
@@ -77,7 +78,7 @@ impl Subject for Analysed<'_> {
 /// A graph that has not been analysed.
 pub(crate) struct Direct<'a, I, Fields>(pub &'a I, pub Fields);
 
-impl<I: Ir, Fields: Fn(&Rule, u8, I::Id, bool) -> bool> Subject for Direct<'_, I, Fields> {
+impl<I: Ir, Fields: Fn(&Rule, u8, I::Id, bool) -> bool + Copy> Subject for Direct<'_, I, Fields> {
     type Value = I::Id;
 
     fn number(&self, node: I::Id) -> usize {
@@ -119,3 +120,11 @@ impl<I: Ir, Fields: Fn(&Rule, u8, I::Id, bool) -> bool> Subject for Direct<'_, I
         with_holes((0..).map_while(edge), holes).skip(from.index as usize)
     }
 }
+
+impl<I, Fields: Copy> Clone for Direct<'_, I, Fields> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<I, Fields: Copy> Copy for Direct<'_, I, Fields> {}

@@ -15,30 +15,33 @@ impl Search<'_, Rewriting<'_>, false> {
         root: Place,
         worklist: &mut Worklist,
     ) -> bool {
-        let rule = self.index.variant(number).rule;
+        let variant = self.index.variant(number);
+        let rule = variant.rule;
         let request = Request::root(root, self.facts.used_results(root));
         self.plan.clear();
-        self.start(root);
+        self.root = root;
         while let Some(swaps) = self.next_order(orders, rule, root) {
-            let obstacle = match self.try_order::<true>(number, swaps, &request) {
-                Ok(_) => return true,
+            if self.try_order::<true, true>(variant, swaps, request).is_some() {
+                return true;
+            }
+            let obstacle = match self.refusal {
                 // Trees are the same by structure, which a rewrite far beneath them can change.
-                Err(Refusal::Mismatch(Mismatch { reason: Reason::NotTheSame, .. })) => root,
-                Err(Refusal::Mismatch(_)) => continue,
-                Err(Refusal::Fold(_, _, Hazard::CrossesEffect { obstacle })) => obstacle,
-                Err(Refusal::TooFewResults) => {
+                Refusal::Mismatch(Mismatch { reason: Reason::NotTheSame, .. }) => root,
+                Refusal::Mismatch(_) => continue,
+                Refusal::Fold(_, _, Hazard::CrossesEffect { obstacle }) => obstacle,
+                Refusal::TooFewResults => {
                     worklist.refuse(root, [root]);
                     continue;
                 }
-                Err(_) => root,
+                _ => root,
             };
-            self.refuse(rule, obstacle, worklist);
+            self.note_refusal(rule, obstacle, worklist);
         }
         false
     }
 
     /// Notes that the match at the bottom of the plan did not fire.
-    pub fn refuse(&mut self, rule: &Rule, obstacle: Place, worklist: &mut Worklist) {
+    pub fn note_refusal(&mut self, rule: &Rule, obstacle: Place, worklist: &mut Worklist) {
         self.plan.clear();
         // A mismatch leaves stale values in the later slots.
         let slots = &self.plan.frame()[..rule.pattern.steps.len()];

@@ -23,7 +23,7 @@ use crate::pool::Buffers;
 use crate::registry::CompiledFor;
 use crate::rule::{Goal, Rule};
 use crate::safety::{Rewriting, shares_storage};
-use crate::select::{Plan, Scratch, Search};
+use crate::select::{Plan, Scratch, Search, Strategy};
 
 /// How many rewrites may follow from one node, on top of one for each node of the graph.
 pub(crate) const DEFAULT_LIMIT: u64 = 100_000;
@@ -129,7 +129,7 @@ where
     }
 
     fn reach_fixpoint(&mut self) -> Rewritten<B, ()> {
-        self.buffers.facts.analyse(self.graph, self.rules.index.classes)?;
+        self.buffers.facts.analyse(self.graph, &self.rules.index)?;
         self.buffers.worklist.clear();
         self.buffers.fresh.clear();
         self.spent.clear();
@@ -219,9 +219,9 @@ where
         if !facts.at(place).is_live_node() {
             return Ok(false);
         }
-        let probe = |def| facts.key(def, false);
-        let mut candidates = index.candidates(Goal::VALUE, probe(place), probe);
-        while let Some(variant) = candidates.next(index) {
+        let list = index.list(Goal::VALUE, facts.key(place, false));
+        let mut candidates = index.candidates(list, place, facts.keys(false));
+        while let Some(variant) = candidates.next(index, place, self.buffers.facts.keys(false)) {
             let rule = index.variant(variant).rule;
             if rule.phase() == self.phase && self.propose(variant, place)? {
                 self.apply(rule)?;
@@ -252,10 +252,14 @@ where
                 ids: &schedule.order,
                 bindings,
             };
-            let mut search =
-                Search::new((&rules.index, code), (table, plan, scratch), Rewriting(&self.order));
+            let mut search = Search::new(
+                (&rules.index, code),
+                (table, plan, scratch),
+                Rewriting(&self.order),
+                Strategy::Greedy,
+            );
             if is_declined {
-                search.refuse(rule, root, worklist);
+                search.note_refusal(rule, root, worklist);
             }
             let is_found = search.next_rewrite((number, &mut orders), root, worklist);
             let Some(choice) = plan.choices(&rules.index, 0).next().filter(|_| is_found) else {
@@ -267,8 +271,12 @@ where
             call.value_of_id = Some(|id| id);
             call.patch = Some(&mut self.staged);
             call.results = std::mem::take(&mut edit.results);
-            let called =
-                bindings.emit(choice.bindings(), rules.body::<B>(rule), self.backend, &mut call);
+            let called = bindings.emit(
+                choice.bindings(rules.index.variant(number)),
+                rules.body::<B>(rule),
+                self.backend,
+                &mut call,
+            );
             called.map_err(|fault| failure::<B>(fault, rule, facts.id(root)))?;
             edit.results = call.results;
             let is_shared = |&value: &IdOf<B>| shares_storage(facts, graph, root, value);

@@ -146,8 +146,7 @@ impl<I: Rewritable> Editor<'_, I> {
         let too_few =
             || format!("result {result} is used, but the rule returned {returned} values");
         let &new = self.edit.results.get(result as usize).ok_or_else(too_few)?;
-        let def = self.facts.use_value(self.graph, new, self.facts.records.len() as Place)?;
-        self.facts.record_further()?;
+        let def = self.facts.use_value(self.graph, new)?;
         self.check_available(def, root)?;
         self.edit.values.push((self.facts.id(old), new));
         Ok(def)

@@ -63,7 +63,9 @@ impl Worklist {
         if self.waiting.is_empty() {
             return;
         }
-        let is_free = |&&it: &&Place| facts.at(it).uses <= FEW_USES || !facts.at(it).is(flag::LIVE);
+        let is_free = |&&it: &&Place| {
+            facts.at(it).uses <= FEW_USES || !facts.at(it).is(flag::LIVE | flag::PARAMETER)
+        };
         for node in freed.iter().filter(is_free) {
             self.waiting.remove(node).into_iter().flatten().for_each(|it| self.push(order, it, 0));
         }

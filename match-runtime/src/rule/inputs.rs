@@ -7,7 +7,7 @@ use crate::facts::{Def, Facts, HOLE};
 use crate::node::NodeClass;
 
 /// Where in a match some values are.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Source {
     /// The value at a position.
     One(usize),
@@ -52,8 +52,7 @@ impl Source {
             Self::Edges { position, start, .. } => (None, facts.place(slots[position]), start),
         };
         let fields = self.fields(facts.at(place).class);
-        let edges =
-            fields.flat_map(move |slot| facts.field(place, slot).iter().skip(start as usize));
+        let edges = fields.flat_map(move |slot| facts.field(place, slot, start));
         one.into_iter().chain(edges.copied().filter(|&def| def != HOLE))
     }
 }
@@ -63,17 +62,19 @@ impl Source {
 pub(crate) struct Need {
     pub source: Source,
     pub goal: Goal,
+    /// That of the source.
+    pub position: u8,
     /// The position of the node whose edges they are.
     pub consumer: u8,
 }
 
 impl Need {
     fn new(source: Source, goal: Goal, pattern: &Pattern) -> Self {
-        let consumer = match source {
-            Source::One(position) => pattern.steps[position].parent,
-            Source::Edges { position, .. } => position,
+        let (position, consumer) = match source {
+            Source::One(position) => (position, pattern.steps[position].parent),
+            Source::Edges { position, .. } => (position, position),
         };
-        Self { source, goal, consumer: consumer as u8 }
+        Self { source, goal, position: position as u8, consumer: consumer as u8 }
     }
 
     pub fn takes_covered(&self, pattern: &Pattern) -> bool {
@@ -123,6 +124,23 @@ pub(super) fn needs(
 }
 
 impl Rule {
+    /// Whether some value in the pattern is neither covered nor lowered.
+    pub(crate) fn ignores_inputs(&self) -> bool {
+        let pattern = &self.pattern;
+        let is_lowered = |position: usize| {
+            self.needs.iter().any(|need| match need.source {
+                Source::One(taken) => pattern.aliases(position).any(|alias| alias == taken),
+                ref edges => {
+                    pattern.steps[position].position.rest
+                        && *edges == Source::rest(pattern, position)
+                }
+            })
+        };
+        let is_handle = |parameter: &Parameter| matches!(parameter.kind, ParameterKind::Handle);
+        self.signature.parameters.iter().any(is_handle)
+            || (0..pattern.steps.len()).any(|it| !pattern.steps[it].is_typed() && !is_lowered(it))
+    }
+
     /// Whether the method takes the value at `position`, or one above it, and so keeps its node.
     pub(crate) fn keeps(&self, position: usize) -> bool {
         let steps = &self.pattern.steps;

@@ -68,6 +68,9 @@ pub struct Rule {
     /// Those of its needs that are operands.
     pub(crate) operands: Vec<Need>,
     pub(crate) has_operands: bool,
+    /// The positions of its other needs, and the lists and fields among those.
+    pub(crate) values: Vec<u8>,
+    pub(crate) value_edges: Vec<Source>,
     /// The classes that its consumer may have, or none for any.
     pub(crate) consumers: Vec<&'static NodeClass>,
     pub(crate) layout: Layout,
@@ -110,6 +113,13 @@ impl Rule {
             Output::Operand(operand) => (goal_of(operand), 1),
         };
         let operands: Vec<_> = needs.iter().filter(|it| it.goal != Goal::VALUE).cloned().collect();
+        let (mut values, mut value_edges) = (Vec::new(), Vec::new());
+        for need in needs.iter().filter(|need| need.goal == Goal::VALUE) {
+            match need.source {
+                Source::One(position) => values.push(position as u8),
+                ref edges => value_edges.push(edges.clone()),
+            }
+        }
         let mut consumers = Vec::new();
         signature.consumer.into_iter().flatten().for_each(|kinds| kinds.collect(&mut consumers));
         consumers.iter().for_each(|class| _ = class.assign_number());
@@ -118,6 +128,8 @@ impl Rule {
             layout: Layout::new(pattern.steps.len(), has_consumer, has_guard, pattern.is_wide()),
             has_operands: !operands.is_empty(),
             operands,
+            values,
+            value_edges,
             consumers,
             names_results: parts.iter().any(|part| part.position.result > 0),
             // An operand may cover what the method takes from beneath a looked-at node.

@@ -33,8 +33,6 @@ pub(crate) struct RareTests {
     pub has_fields: bool,
     /// The slots that `fills` leaves out, each with its edge and whether it may be a hole.
     pub elements: Vec<(u8, Edge, bool)>,
-    /// The slots of its rests, which repeat the node.
-    pub rests: Vec<u8>,
     /// Where each list of a fixed length ends.
     pub ends: Vec<Edge>,
     /// The pairs of slots with one name, of which this test fills the later.
@@ -75,13 +73,11 @@ impl NodeTest {
                     }
                 }
             }
-            if child.parent != position {
+            if child.parent != position || child.position.rest {
                 continue;
             }
             let leading = step.classes[0].edges().iter().take(2).take_while(|edge| !edge.is_list());
-            if child.position.rest {
-                rare.rests.push(slot);
-            } else if (child.edge.slot as usize) < leading.count() {
+            if (child.edge.slot as usize) < leading.count() {
                 fills[child.edge.slot as usize] = slot;
             } else {
                 let is_wildcard = !child.is_typed() && child.position.name.is_empty();

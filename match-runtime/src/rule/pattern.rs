@@ -116,11 +116,6 @@ impl Pattern {
         self.swaps > MAX_EXPANDED_SWAPS
     }
 
-    #[inline]
-    pub fn is_echo(&self, slot: u8) -> bool {
-        self.steps[usize::from(slot)].is_echo
-    }
-
     /// The most edges from its root to a position.
     pub fn depth(&self) -> usize {
         let above = |&position: &usize| (position > 0).then(|| self.steps[position].parent);

@@ -15,17 +15,19 @@
 //!   match and so stay after it. The border of a block counts as a write.
 //! - No node leaves its region, or sinks past a node that an ordering edge puts after it.
 //!
-//! [`admit`] judges one node in constant time. It cannot tell whether a node with several uses is
+//! [`admit`] judges one node in constant time, unless [`Plainness`] has passed it. It cannot tell whether a node with several uses is
 //! absorbed; [`Footprint`] settles that once the whole match is known.
 
 mod footprint;
 mod look;
+mod plain;
 mod policy;
 
 use crate::facts::{Facts, Place, flag};
 use crate::rule::Rule;
 pub(crate) use footprint::{Covering, Footprint};
 pub(crate) use look::look;
+pub(crate) use plain::Plainness;
 pub(crate) use policy::{Lowering, Policy, Rewriting, can_copy, shares_storage};
 
 /// Why a node may not be covered.
@@ -76,14 +78,13 @@ pub(crate) struct Standing {
 }
 
 impl Standing {
-    #[inline]
-    pub fn root(place: Place) -> Self {
-        Self { place, fate: Fate::Absorbed, for_reads: place, for_writes: place }
+    /// That of the root, or of a node for which [`Plainness`] holds.
+    pub fn plain(place: Place, root: Place) -> Self {
+        Self { place, fate: Fate::Absorbed, for_reads: root, for_writes: root }
     }
 }
 
 /// Judges covering `place` by `rule` through an edge from `parent`, in a match rooted at `root`.
-#[inline(always)]
 pub(crate) fn admit<P: Policy>(
     (facts, policy): (&Facts, &P),
     root: Place,
@@ -124,7 +125,6 @@ pub(crate) fn admit<P: Policy>(
     })
 }
 
-#[inline(never)]
 fn check_confinement<P: Policy>(
     (facts, policy): (&Facts, &P),
     root: Place,

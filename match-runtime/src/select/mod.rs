@@ -1,10 +1,13 @@
 //! Selection: finds the best safe match at a node, and covers a graph with such matches.
 //!
-//! `search` tries the candidates at one node, and calls itself for their operands. What wins stays
+//! `search` tries the candidates at one node, and through `operands` at their inputs. What wins stays
 //! in the `plan`. The `sweep` does that for every root, from the last to the first.
 
+mod folds;
+mod operands;
 mod plan;
 mod prices;
+mod request;
 mod search;
 mod selection;
 mod sharing;
@@ -17,9 +20,10 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 pub(crate) use plan::{Choice, Entry, Layout, Plan};
-pub(crate) use search::{
-    MAX_CONVERSIONS, MAX_NESTING, MAX_OPERAND_NODES, Refusal, Request, Scratch, Search, Winner,
+pub(crate) use request::{
+    MAX_CONVERSIONS, MAX_NESTING, MAX_OPERAND_NODES, Refusal, Request, Winner,
 };
+pub(crate) use search::{Scratch, Search};
 pub(crate) use selection::Selection;
 pub use strategy::Strategy;
 pub(crate) use watch::{Answer, Watch};

@@ -5,7 +5,7 @@
 
 use crate::backend::Inspect;
 use crate::facts::{Def, Facts, Place};
-use crate::matcher::{Index, SLOTS, Slots};
+use crate::matcher::{Index, SLOTS, Slots, Variant};
 use crate::rule::Rule;
 
 /// With the index of a mark of the schedule in the lower bits.
@@ -19,11 +19,12 @@ pub(crate) struct Plan {
     /// What lies above `top` is scratch space.
     words: Vec<u32>,
     pub top: usize,
-    pub cost: u64,
+    /// The costs that rules have computed.
+    pub computed_cost: u64,
 }
 
 pub(crate) enum Entry<'a> {
-    Choice(Choice<'a>),
+    Choice(&'a Variant, Choice<'a>),
     Fallback(Place),
     Mark(usize),
 }
@@ -34,7 +35,8 @@ pub(crate) enum Entry<'a> {
 pub(crate) struct Choice<'a> {
     pub rule: &'static Rule,
     pub swaps: u64,
-    pub slots: &'a [Def],
+    /// What follows its own words means nothing.
+    pub slots: &'a Slots<Def>,
 }
 
 impl Choice<'_> {
@@ -46,14 +48,24 @@ impl Choice<'_> {
 
     /// The number of its guard's bindings, if it has a guard.
     #[inline]
-    pub fn bindings(&self) -> Option<u32> {
-        self.rule.guard().map(|_| self.slots[usize::from(self.rule.layout.bindings)])
+    pub fn bindings(&self, variant: &Variant) -> Option<u32> {
+        variant.has_guard.then(|| self.slots[usize::from(variant.layout.bindings)])
     }
 }
 
 impl Plan {
     pub fn clear(&mut self) {
-        (self.top, self.cost) = (0, 0);
+        (self.top, self.computed_cost) = (0, 0);
+    }
+
+    /// A fallback costs 1.
+    pub fn cost(&self, index: &Index) -> u64 {
+        let costs = self.entries(index, 0).map(|entry| match entry {
+            Entry::Choice(variant, _) => u64::from(variant.cost),
+            Entry::Fallback(_) => 1,
+            Entry::Mark(_) => 0,
+        });
+        self.computed_cost + costs.sum::<u64>()
     }
 
     pub fn reserve(&mut self, words: usize) {
@@ -66,15 +78,19 @@ impl Plan {
     /// The words of the next entry, in which the matcher works so that nothing need be copied.
     #[inline(always)]
     pub fn frame(&mut self) -> &mut Slots<Def> {
-        if self.words.len() < self.top + SLOTS {
-            self.grow();
+        // The narrow type tells the compiler that the sum cannot overflow.
+        let top = self.top as u32 as usize;
+        if top + SLOTS > self.words.len() {
+            return self.grow();
         }
-        self.words[self.top..].first_chunk_mut().expect("it has just been made long enough")
+        (&mut self.words[top..top + SLOTS]).try_into().expect("the length is right")
     }
 
     #[cold]
-    fn grow(&mut self) {
+    #[inline(never)]
+    fn grow(&mut self) -> &mut Slots<Def> {
         self.reserve(self.top + self.top / 2 + SLOTS);
+        self.words[self.top..].first_chunk_mut().expect("it has just been made long enough")
     }
 
     #[inline]
@@ -82,14 +98,27 @@ impl Plan {
         self.words[index]
     }
 
+    /// The frame, once it has been asked for.
+    #[inline]
+    pub fn words_above(&self) -> &Slots<Def> {
+        slots_at(&self.words, self.top)
+    }
+
+    /// Pushes a variant that takes `value` as it is.
+    #[inline(always)]
+    pub fn push_leaf(&mut self, value: Def, variant: u32) {
+        self.frame()[..2].copy_from_slice(&[value, variant]);
+        self.top += 2;
+    }
+
+    #[inline]
     pub fn push_mark(&mut self, index: usize) {
         self.frame()[0] = MARK | index as u32;
         self.top += 1;
     }
 
     pub fn push_fallback(&mut self, place: Place) {
-        self.frame()[..2].copy_from_slice(&[place, FALLBACK]);
-        self.top += 2;
+        self.push_leaf(place, FALLBACK);
     }
 
     /// Moves the entries from `from` on down to `to`.
@@ -103,34 +132,8 @@ impl Plan {
 
     /// The entries above `bottom`, in the order of emission.
     #[inline]
-    pub fn entries<'a>(
-        &'a self,
-        index: &'a Index,
-        bottom: usize,
-    ) -> impl Iterator<Item = Entry<'a>> {
-        let mut words = &self.words[bottom..self.top];
-        std::iter::from_fn(move || {
-            let (&last, rest) = words.split_last()?;
-            if last < MARK {
-                let variant = index.variant(last);
-                let (rule, layout, slots) = (variant.rule, variant.rule.layout, words);
-                let start = slots.len() - usize::from(layout.length);
-                (words, _) = slots.split_at(start);
-                let slots = &slots[start..];
-                let swaps = match rule.pattern.is_wide() {
-                    true => layout.swaps(slots),
-                    false => variant.swaps,
-                };
-                return Some(Entry::Choice(Choice { rule, swaps, slots }));
-            }
-            words = rest;
-            if last != FALLBACK {
-                return Some(Entry::Mark((last & !MARK) as usize));
-            }
-            let (&place, rest) = rest.split_last()?;
-            words = rest;
-            Some(Entry::Fallback(place))
-        })
+    pub fn entries<'a>(&'a self, index: &'a Index, bottom: usize) -> Entries<'a> {
+        Entries { words: &self.words, variants: index.variants(), bottom, top: self.top }
     }
 
     /// The matches above `bottom`, with operands before their consumers.
@@ -141,37 +144,81 @@ impl Plan {
         bottom: usize,
     ) -> impl Iterator<Item = Choice<'a>> {
         self.entries(index, bottom).filter_map(|entry| match entry {
-            Entry::Choice(choice) => Some(choice),
+            Entry::Choice(_, choice) => Some(choice),
             _ => None,
         })
     }
 }
 
+pub(crate) struct Entries<'a> {
+    words: &'a [u32],
+    variants: &'a [Variant],
+    bottom: usize,
+    top: usize,
+}
+
+impl<'a> Iterator for Entries<'a> {
+    type Item = Entry<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Entry<'a>> {
+        if self.top <= self.bottom {
+            return None;
+        }
+        self.top -= 1;
+        let last = self.words[self.top];
+        if let Some(variant) = self.variants.get(last as usize) {
+            self.top -= usize::from(variant.layout.last);
+            let (rule, slots) = (variant.rule, slots_at(self.words, self.top));
+            let swaps = match variant.is_unusual && rule.pattern.is_wide() {
+                true => variant.layout.swaps(slots),
+                false => variant.swaps,
+            };
+            return Some(Entry::Choice(variant, Choice { rule, swaps, slots }));
+        }
+        if last != FALLBACK {
+            return Some(Entry::Mark((last & !MARK) as usize));
+        }
+        self.top -= 1;
+        Some(Entry::Fallback(self.words[self.top]))
+    }
+}
+
+/// Each entry was made in a whole frame, so one still fits.
+#[inline(always)]
+fn slots_at(words: &[u32], start: usize) -> &Slots<Def> {
+    let start = start as u32 as usize;
+    words[start..start + SLOTS].try_into().expect("the length is right")
+}
+
 /// Where the words of a [`Choice`] of one rule stand.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Layout {
-    pub consumer: u8,
+    consumer: u8,
     pub bindings: u8,
-    pub length: u8,
+    /// The variant's number.
+    pub last: u8,
 }
 
 impl Layout {
     pub fn new(positions: usize, has_consumer: bool, has_guard: bool, is_wide: bool) -> Self {
         let consumer = positions as u8;
         let bindings = consumer + u8::from(has_consumer);
-        let length = bindings + u8::from(has_guard) + 2 * u8::from(is_wide) + 1;
-        Self { consumer, bindings, length }
+        Self { consumer, bindings, last: bindings + u8::from(has_guard) + 2 * u8::from(is_wide) }
     }
 
-    #[cold]
-    pub fn set_swaps(self, slots: &mut [u32], swaps: u64) {
-        let halves = [swaps as u32, (swaps >> 32) as u32];
-        slots[usize::from(self.length) - 3..][..2].copy_from_slice(&halves);
+    /// A later word takes the consumer's place if the rule has none.
+    pub fn fill(self, slots: &mut [u32], consumer: Place, swaps: Option<u64>) {
+        slots[usize::from(self.consumer)] = consumer;
+        if let Some(swaps) = swaps {
+            let halves = [swaps as u32, (swaps >> 32) as u32];
+            slots[usize::from(self.last) - 2..][..2].copy_from_slice(&halves);
+        }
     }
 
     #[cold]
     fn swaps(self, slots: &[u32]) -> u64 {
-        let halves = &slots[usize::from(self.length) - 3..];
+        let halves = &slots[usize::from(self.last) - 2..];
         u64::from(halves[0]) | u64::from(halves[1]) << 32
     }
 }

@@ -5,9 +5,13 @@
 //! value that it takes, less the baseline of each effect that it absorbs. On a tree the prices of
 //! the chosen matches add up exactly. A shared value's price is split among its uses.
 
-use super::search::{Request, Search};
+use super::plan::Choice;
+use super::request::Request;
+use super::search::Search;
 use crate::facts::{Place, Record, flag};
-use crate::safety::Lowering;
+use crate::matcher::Variant;
+use crate::rule::{Goal, Source};
+use crate::safety::{Fate, Lowering, Policy};
 
 /// The price of a node that no rule covers: high, but finite, so that differences keep a meaning.
 const UNCOVERED: f64 = 1e12;
@@ -25,7 +29,7 @@ pub(crate) struct Prices(Vec<Price>);
 
 impl Prices {
     #[inline]
-    pub(super) fn of_taking(&self, place: Place, record: &Record) -> f64 {
+    fn of_taking(&self, place: Place, record: &Record) -> f64 {
         let price = self.0[place as usize].value;
         match (record.is(flag::NEEDED), record.is(flag::SHAREABLE)) {
             (true, _) => 0.0,
@@ -36,8 +40,54 @@ impl Prices {
     }
 
     #[inline]
-    pub(super) fn of_absorbing(&self, place: Place) -> f64 {
+    fn of_absorbing(&self, place: Place) -> f64 {
         -self.0[place as usize].baseline
+    }
+}
+
+impl<P: Policy, const FULL: bool> Search<'_, P, FULL> {
+    /// The price of the match in the plan's frame, without its operands.
+    #[inline(always)]
+    pub(super) fn own_price(
+        &mut self,
+        variant: &Variant,
+        swaps: u64,
+        request: Request,
+        is_plain: bool,
+    ) -> f64 {
+        let (facts, prices, rule) = (&*self.facts, &self.scratch.prices, variant.rule);
+        let (slots, mut price) = (self.plan.words_above(), 0.0);
+        for &position in rule.pattern.covered.iter().filter(|&&it| it > 0 || request.depth > 0) {
+            let place = facts.place(slots[position]);
+            if facts.at(place).is(flag::EFFECT) && !rule.pattern.steps[position].is_echo {
+                price += prices.of_absorbing(place);
+            }
+        }
+        price += f64::from(Choice { rule, swaps, slots }.cost(facts, self.code));
+        let taking = |def| prices.of_taking(facts.place(def), facts.at(facts.place(def)));
+        let share =
+            |consumer| self.share(request.depth, consumer, is_plain || variant.tests.is_empty());
+        for need in rule.needs.iter().filter(|need| need.goal == Goal::VALUE) {
+            match need.source {
+                Source::One(position) => price += share(need.consumer) * taking(slots[position]),
+                ref edges => edges
+                    .values(facts, slots)
+                    .for_each(|def| price += share(need.consumer) * taking(def)),
+            }
+        }
+        price
+    }
+
+    /// The part that a match pays for what lies beneath its node at `position`.
+    #[inline(always)]
+    pub(super) fn share(&self, depth: u8, position: u8, is_plain: bool) -> f64 {
+        let level = &self.scratch.levels[usize::from(depth)];
+        match (self.is_priced() && !is_plain).then(|| level.standings[usize::from(position)]) {
+            Some(node) if node.fate == Fate::Copied => {
+                level.share.min(1.0 / f64::from(self.facts.at(node.place).uses.max(1)))
+            }
+            _ => level.share,
+        }
     }
 }
 
@@ -62,9 +112,9 @@ impl Search<'_, Lowering, true> {
     }
 
     fn price(&mut self, place: Place, results: u32) -> f64 {
-        self.plan.top = 0;
-        match self.best_at(&Request::root(place, results)) {
-            Some(winner) => winner.merit.price,
+        (self.plan.top, self.winners_root) = (0, None);
+        match self.best_at(Request::root(place, results)) {
+            Some(winner) => winner.price,
             None if self.has_fallback => {
                 let inputs = self.facts.inputs(place).map(|def| self.facts.place(def));
                 let taking = |input| self.scratch.prices.of_taking(input, self.facts.at(input));

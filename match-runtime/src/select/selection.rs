@@ -1,7 +1,8 @@
 //! Covers a whole graph by one strategy, or watches what that does with one value.
 
 use super::plan::Plan;
-use super::search::{Request, Scratch, Search};
+use super::request::Request;
+use super::search::{Scratch, Search};
 use super::strategy::Strategy;
 use super::watch::Watch;
 use crate::backend::Inspect;
@@ -31,12 +32,15 @@ impl Selection<'_> {
         self.strategy = Strategy::Greedy;
         let greedy = self.cover();
         std::mem::swap(self.plan, &mut self.scratch.rival);
-        self.facts.reset_selection();
+        self.facts.reset_demand();
         self.strategy = Strategy::Cheapest;
         let mut search = self.search::<_, true>(Lowering);
         search.estimate_prices();
         let cheapest = search.sweep(0);
-        if greedy.is_ok() && (cheapest.is_err() || self.scratch.rival.cost < self.plan.cost) {
+        if greedy.is_ok()
+            && (cheapest.is_err()
+                || self.scratch.rival.cost(self.index) < self.plan.cost(self.index))
+        {
             std::mem::swap(self.plan, &mut self.scratch.rival);
             self.strategy = Strategy::Greedy;
             return greedy;
@@ -47,13 +51,13 @@ impl Selection<'_> {
     /// Selects as far as `def`, and leaves the later matches in the plan. A cheapest cover must
     /// have been tried before.
     pub fn watch_lowering(&mut self, def: Def) -> Watch {
-        self.facts.reset_selection();
+        self.facts.reset_demand();
         let (place, mut watch) = (self.facts.place(def), Watch::new(def));
         let mut search = Search { watch: Some(&mut watch), ..self.search::<_, true>(Lowering) };
         search.sweep(place + 1).ok();
         let (record, later) = (*search.facts.at(place), search.plan.top);
         if record.is_live_node() {
-            search.best_at(&Request::root(place, search.facts.needed_results(place)));
+            search.best_at(Request::root(place, search.facts.needed_results(place)));
         }
         self.plan.top = later;
         Watch { is_root: record.is_root(), ..watch }
@@ -67,7 +71,7 @@ impl Selection<'_> {
         if watch.is_root {
             let request = Request::root(place, self.facts.used_results(place));
             let search = self.search::<_, true>(Rewriting(&order));
-            Search { watch: Some(&mut watch), ..search }.best_at(&request);
+            Search { watch: Some(&mut watch), ..search }.best_at(request);
         }
         self.plan.clear();
         watch
@@ -76,6 +80,6 @@ impl Selection<'_> {
     fn search<P: Policy, const FULL: bool>(&mut self, policy: P) -> Search<'_, P, FULL> {
         let Self { strategy, has_fallback, .. } = *self;
         let buffers = (&mut *self.facts, &mut *self.plan, &mut *self.scratch);
-        Search { strategy, has_fallback, ..Search::new((self.index, self.code), buffers, policy) }
+        Search { has_fallback, ..Search::new((self.index, self.code), buffers, policy, strategy) }
     }
 }

@@ -4,11 +4,13 @@
 use rustc_hash::FxHashMap;
 
 use super::plan::Choice;
-use super::search::{Refusal, Request, Search, Winner};
+use super::request::Request;
+use super::search::Search;
 use super::strategy::Strategy;
 use crate::facts::{Facts, HOLE, Place};
+use crate::matcher::Variant;
 use crate::rule::{Edge, Goal, Rule, Source};
-use crate::safety::{Covering, Fate, Footprint, Hazard, Policy, Standing};
+use crate::safety::{Covering, Fate, Footprint, Hazard, Plainness, Policy, Standing};
 
 /// How often a match is searched again for newly banned nodes, before all doubtful ones are banned.
 const MAX_BAN_ROUNDS: usize = 16;
@@ -28,23 +30,24 @@ impl<P: Policy, const FULL: bool> Search<'_, P, FULL> {
     #[inline(never)]
     pub(super) fn judge_sharing(
         &mut self,
-        mut found: Result<Winner, Refusal>,
+        mut covered: Option<u32>,
+        (variant, swaps): (&Variant, u64),
         bottom: usize,
-        request: &Request,
-    ) -> Result<Winner, Refusal> {
-        let was_restricted = self.state.is_restricted;
-        while let Some(winner) = found.ok().filter(|_| self.ban_unsafe(bottom)) {
+        request: Request,
+    ) -> Option<u32> {
+        let plainness = self.plainness;
+        while covered.is_some() && self.ban_unsafe(bottom) {
             self.scratch.bans.rounds += 1;
-            (self.state.is_restricted, self.plan.top) = (true, bottom);
-            self.forget_winners();
-            found = self.push_again(winner, request);
+            (self.plainness, self.plan.top) = (Plainness::NEVER, bottom);
+            self.winners_root = None;
+            covered = self.push_match::<false, true>(variant, swaps, request);
         }
         if std::mem::take(&mut self.scratch.bans.rounds) > 0 {
             super::empty(&mut self.scratch.bans.banned);
-            self.forget_winners();
+            self.winners_root = None;
         }
-        (self.state.is_unsure, self.state.is_restricted) = (false, was_restricted);
-        found
+        (self.is_unsure, self.plainness) = (false, plainness);
+        covered
     }
 
     /// Bans each node that the match may not cover. Returns whether there is any.
@@ -54,14 +57,14 @@ impl<P: Policy, const FULL: bool> Search<'_, P, FULL> {
         bans.operands.clear();
         self.plan.choices(self.index, bottom).for_each(|it| bans.trace(self.facts, it));
         let before = bans.banned.len();
-        bans.footprint.judge((self.facts, &self.policy), self.state.root, |covering, hazard| {
+        bans.footprint.judge((self.facts, &self.policy), self.root, |covering, hazard| {
             bans.banned.insert((covering.place, covering.rule.index), hazard);
         });
         bans.banned.len() > before
     }
 
     /// Overrules what fold safety has said of one node, where the strategy or a ban demands it.
-    #[cold]
+    #[inline]
     pub(super) fn restrict(
         &self,
         admitted: Result<Standing, Hazard>,
@@ -72,6 +75,9 @@ impl<P: Policy, const FULL: bool> Search<'_, P, FULL> {
         let bans = &self.scratch.bans;
         if self.strategy == Strategy::SingleNode {
             return Err(Hazard::FoldingIsOff);
+        }
+        if bans.rounds == 0 {
+            return admitted;
         }
         bans.banned.get(&(place, rule.index)).map_or(Ok(()), |&hazard| Err(hazard))?;
         let is_doubtful =
@@ -121,7 +127,7 @@ impl Bans {
             };
             let parent = facts.place(slots[position]);
             for slot in need.source.fields(facts.at(parent).class).rev() {
-                let field = facts.field(parent, slot);
+                let field = facts.field(parent, slot, 0);
                 for index in
                     (start..field.len() as u32).rev().filter(|&i| field[i as usize] != HOLE)
                 {

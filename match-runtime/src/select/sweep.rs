@@ -1,16 +1,27 @@
 //! Chooses a match for each root of a graph, from the last to the first.
 
-use super::search::{Request, Search, Winner};
-use crate::facts::{HOLE, Place, flag};
+use super::plan::{Choice, Entry};
+use super::request::{Request, Winner};
+use super::search::Search;
+use crate::backend::Inspect;
+use crate::facts::{Def, Facts, HOLE, Place, flag};
 use crate::rule::{Goal, Source};
 use crate::safety::{Lowering, Policy};
 
 impl<P: Policy, const FULL: bool> Search<'_, P, FULL> {
     /// Pushes the best match at a root.
     #[inline(never)]
-    pub(super) fn best_at(&mut self, request: &Request) -> Option<Winner> {
-        self.start(request.value);
-        self.best::<true>(request)
+    pub(super) fn best_at(&mut self, request: Request) -> Option<Winner> {
+        self.best_at_root(request)
+    }
+
+    #[inline(always)]
+    fn best_at_root(&mut self, request: Request) -> Option<Winner> {
+        self.root = request.value;
+        self.best::<true>(
+            self.index.list(Goal::VALUE, self.facts.key(request.value, false)),
+            request,
+        )
     }
 }
 
@@ -19,14 +30,18 @@ impl<const FULL: bool> Search<'_, Lowering, FULL> {
     /// goes on past such a root.
     pub(super) fn sweep(&mut self, first: Place) -> Result<(), Place> {
         self.plan.clear();
+        self.winners_root = None;
         self.plan.reserve(4 * self.facts.scheduled as usize);
         let mut end = self.facts.scheduled;
         for index in (0..=self.facts.outline.marks.len()).rev() {
             let mark = index.checked_sub(1);
             let start = mark.map_or(0, |mark| self.facts.outline.marks[mark].0 as Place);
             for place in (start.max(first)..end).rev() {
-                if self.facts.at(place).is_root() {
+                let record = self.facts.at(place);
+                if record.is_root() {
                     self.cover(place)?;
+                } else if record.flags & (flag::LIVE | flag::SHAREABLE_LEAF) == flag::LIVE {
+                    self.facts.release(place);
                 }
             }
             mark.into_iter().for_each(|mark| self.plan.push_mark(mark));
@@ -39,61 +54,63 @@ impl<const FULL: bool> Search<'_, Lowering, FULL> {
     fn cover(&mut self, root: Place) -> Result<(), Place> {
         let (bottom, request) =
             (self.plan.top, Request::root(root, self.facts.needed_results(root)));
-        let best = if FULL {
-            self.best_at(&request)
-        } else {
-            self.start(root);
-            self.best::<true>(&request)
-        };
-        match best {
-            Some(_) => self.commit(bottom),
-            None if self.has_fallback || self.watch.is_some() => self.fall_back(root),
-            None => return Err(root),
+        let best = if FULL { self.best_at(request) } else { self.best_at_root(request) };
+        if best.is_none() {
+            if !self.has_fallback && self.watch.is_none() {
+                return Err(root);
+            }
+            self.plan.push_fallback(root);
+        }
+        // Prices depend on exactly which values are needed.
+        if self.changes_demand || self.is_priced() || self.facts.at(root).is(flag::USES_FURTHER) {
+            self.commit(root, bottom);
         }
         Ok(())
     }
 
     /// Notes what the match above `bottom` in the plan takes, absorbs and costs.
-    #[inline(always)]
-    fn commit(&mut self, bottom: usize) {
+    #[inline(never)]
+    fn commit(&mut self, root: Place, bottom: usize) {
         let (facts, mut cost) = (&mut *self.facts, 0);
-        for choice in self.plan.choices(self.index, bottom) {
-            let (rule, slots) = (choice.rule, choice.slots);
-            for &position in &rule.pattern.covered {
-                let place = facts.place(slots[position]);
+        for entry in self.plan.entries(self.index, bottom) {
+            let Entry::Choice(variant, choice) = entry else {
+                take_each(facts, |facts| facts.edges(root));
+                continue;
+            };
+            for &position in &choice.rule.pattern.covered {
+                let place = facts.place(choice.slots[usize::from(position as u8)]);
                 facts.at_mut(place).flags &= !flag::PENDING;
             }
-            for need in rule.needs.iter().filter(|need| need.goal == Goal::VALUE) {
-                let (node, start) = match need.source {
-                    Source::One(position) => {
-                        facts.need(slots[position]);
-                        continue;
-                    }
-                    Source::Edges { position, start, .. } => (facts.place(slots[position]), start),
-                };
-                for slot in need.source.fields(facts.at(node).class) {
-                    for index in start as usize..facts.field(node, slot).len() {
-                        match facts.field(node, slot)[index] {
-                            HOLE => {}
-                            def => facts.need(def),
-                        }
-                    }
-                }
+            variant.values.iter().for_each(|&slot| facts.take(choice.slots[usize::from(slot)]));
+            if variant.has_extras {
+                cost += commit_extras(facts, self.code, choice);
             }
-            cost += u64::from(choice.cost(facts, self.code));
         }
-        self.plan.cost += cost;
+        facts.release(root);
+        self.plan.computed_cost += cost;
+        self.changes_demand = false;
     }
+}
 
-    #[inline(never)]
-    fn fall_back(&mut self, root: Place) {
-        for index in 0..self.facts.edges(root).len() {
-            match self.facts.edges(root)[index] {
-                HOLE => {}
-                def => self.facts.need(def),
-            }
+/// Notes the lists and fields that `choice` takes, and returns the cost that it computes.
+#[inline(never)]
+fn commit_extras(facts: &mut Facts, code: &dyn Inspect, choice: Choice<'_>) -> u64 {
+    for source in &choice.rule.value_edges {
+        let Source::Edges { position, start, .. } = *source else { continue };
+        let node = facts.place(choice.slots[position]);
+        for slot in source.fields(facts.at(node).class) {
+            take_each(facts, |facts| facts.field(node, slot, start));
         }
-        self.plan.push_fallback(root);
-        self.plan.cost += 1;
+    }
+    choice.rule.declaration.cost.map_or_else(|| code.cost(facts, &choice).into(), |_| 0)
+}
+
+#[inline(always)]
+fn take_each(facts: &mut Facts, edges: impl Fn(&Facts) -> &[Def]) {
+    for index in 0..edges(facts).len() {
+        match edges(facts)[index] {
+            HOLE => {}
+            def => facts.take(def),
+        }
     }
 }

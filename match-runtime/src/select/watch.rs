@@ -1,6 +1,7 @@
 //! Records, for an explanation, what each rule does where one value is asked for.
 
-use super::search::{Refusal, Request, Search, Winner};
+use super::request::{Refusal, Request, Winner};
+use super::search::Search;
 use crate::facts::{Def, Place};
 use crate::rule::Rule;
 use crate::safety::Policy;
@@ -31,8 +32,8 @@ impl<P: Policy, const FULL: bool> Search<'_, P, FULL> {
     /// If `request` is for the watched value or for an operand of its own match, tries again every
     /// rule that is rooted at the node's class, and keeps what stopped it.
     #[cold]
-    pub(super) fn record(&mut self, request: &Request, best: Option<Winner>) {
-        let (value, root) = (request.value, self.state.root);
+    pub(super) fn record(&mut self, request: Request, best: Option<Winner>) {
+        let (value, root) = (request.value, self.root);
         let concerns =
             |it: &mut &mut Watch| value == it.def || (request.depth == 1 && root == it.def);
         let Some(watch) = self.watch.take_if(concerns) else { return };
@@ -51,20 +52,24 @@ impl<P: Policy, const FULL: bool> Search<'_, P, FULL> {
                 None => {}
             }
         }
-        watch.answers.push(Answer { request: *request, root, trials, best });
+        watch.answers.push(Answer {
+            request: Request { consumer: self.facts.place(request.consumer), ..request },
+            root,
+            trials,
+            best,
+        });
         self.watch = Some(watch);
     }
 
     /// The best variant of `rule`, or why it has none. The plan stays as it was.
-    fn try_rule(&mut self, rule: &Rule, request: &Request) -> Result<Winner, Refusal> {
+    fn try_rule(&mut self, rule: &Rule, request: Request) -> Result<Winner, Refusal> {
         let (mut best, mut refusal, top) = (None, None, self.plan.top);
         for number in self.index.variants_of(rule) {
-            match self.try_orders(number, request) {
-                Ok(found) if best.is_none_or(|best| self.beats(&found, &best)) => {
-                    best = Some(found)
-                }
-                Ok(_) => {}
-                Err(refused) => refusal = Some(refused.or_earlier(refusal)),
+            let covered = self.try_orders(number, request);
+            match covered.map(|covered| self.winner(self.index.variant(number), covered)) {
+                Some(found) if best.is_none_or(|it| self.beats(&found, &it)) => best = Some(found),
+                Some(_) => {}
+                None => refusal = Some(self.refusal.or_earlier(refusal)),
             }
             self.plan.top = top;
         }
