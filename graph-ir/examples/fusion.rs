@@ -60,13 +60,13 @@ impl Backend for Fuse {
 // A rewrite may look through a shared node, but a second convolution would be no gain.
 #[match_rules]
 impl Fuse {
-    #[match_rule("(Bias Conv2d=conv bias)", when = graph.use_count(conv_id) == 1)]
+    #[match_rule("(Bias Conv2d=conv bias)", exclusive)]
     fn bias(&mut self, conv: &Conv2dNode, bias: NodeId, patch: &mut Patch<Graph>) -> NodeId {
         let Conv2dNode { x, weights, stride } = *conv;
         patch.add(FusedConvNode { x, weights, bias, stride, activation: None })
     }
 
-    #[match_rule("(Activate FusedConv{activation: None}=conv)", when = graph.use_count(conv_id) == 1)]
+    #[match_rule("(Activate FusedConv{activation: None}=conv)", exclusive)]
     fn activation(
         &mut self,
         root: &ActivateNode,

@@ -2,7 +2,7 @@
 
 use graph_ir::nodes::*;
 use graph_ir::{Graph, NodeId, Type};
-use match_runtime::{Backend, Patch, match_backend, match_rule, match_rules, node_group};
+use match_runtime::{Backend, Patch, build, match_backend, match_rule, match_rules, node_group};
 
 /// The operations that [`fold`] computes.
 #[node_group(fields(ty: Type))]
@@ -17,7 +17,7 @@ enum Alu {
     Shl,
 }
 
-fn fold(op: &AluNode, a: i64, b: i64) -> ConstNode {
+fn fold(op: &AluNode, a: i64, b: i64) -> i64 {
     let value = match op.kind {
         Alu::Add => a.wrapping_add(b),
         Alu::Sub => a.wrapping_sub(b),
@@ -27,14 +27,21 @@ fn fold(op: &AluNode, a: i64, b: i64) -> ConstNode {
         Alu::Xor => a ^ b,
         Alu::Shl => a << (b as u32 % Width::of(op.ty).bits()),
     };
-    ConstNode::new(op.ty, value)
+    wrap(op.ty, value)
+}
+
+/// The value as a constant of that type holds it.
+fn wrap(ty: Type, value: i64) -> i64 {
+    ConstNode::new(ty, value).value
 }
 
 /// The `n` for which the constant is 2ⁿ, as an unsigned number of its width.
-fn exponent(k: &ConstNode) -> Option<ConstNode> {
+fn exponent(k: &ConstNode) -> Option<i64> {
     let bits = k.value as u64 & u64::MAX >> (64 - Width::of(k.ty).bits());
-    bits.is_power_of_two().then(|| ConstNode::new(k.ty, bits.ilog2().into()))
+    bits.is_power_of_two().then(|| bits.ilog2().into())
 }
+
+type Changes<'a> = Patch<'a, Graph>;
 
 pub struct Simplify;
 
@@ -47,14 +54,8 @@ impl Backend for Simplify {
 #[match_rules]
 impl Simplify {
     #[match_rule("(Alu=op Const=a Const=b)", priority = 2)]
-    fn constants(
-        &mut self,
-        op: &AluNode,
-        a: &ConstNode,
-        b: &ConstNode,
-        patch: &mut Patch<Graph>,
-    ) -> NodeId {
-        patch.add(fold(op, a.value, b.value))
+    fn constants(&self, op: &AluNode, a: &ConstNode, b: &ConstNode, patch: &mut Changes) -> NodeId {
+        build!(patch, Const { ty: op.ty, value: fold(op, a.value, b.value) })
     }
 
     #[match_rule("(Add|Sub|Or|Xor|Shl x Const{value: 0})", priority = 1)]
@@ -65,59 +66,50 @@ impl Simplify {
     #[match_rule("(Select _ x x)")]
     #[match_rule("(Select Const{value: 0} _ x)")]
     #[match_rule("(Select Const=k x _)", when = k.value != 0)]
-    fn identity(&mut self, x: NodeId) -> NodeId {
+    fn identity(&self, x: NodeId) -> NodeId {
         x
     }
 
     #[match_rule("(Mul|And _ Const{value: 0}=zero)", priority = 1)]
-    fn absorb(&mut self, zero_id: NodeId) -> NodeId {
+    fn absorb(&self, zero_id: NodeId) -> NodeId {
         zero_id
     }
 
     #[match_rule("(Alu{kind: Alu::Sub | Alu::Xor}=op x x)")]
-    fn cancel(&mut self, op: &AluNode, patch: &mut Patch<Graph>) -> NodeId {
-        patch.add(ConstNode::new(op.ty, 0))
+    fn cancel(&self, op: &AluNode, patch: &mut Changes) -> NodeId {
+        build!(patch, Const { ty: op.ty, value: 0 })
     }
 
     // The next two gather the constants of a sum at its top.
 
     #[match_rule("(Sub x Const=k)")]
-    fn negate(&mut self, x: NodeId, k: &ConstNode, patch: &mut Patch<Graph>) -> NodeId {
-        let y = patch.add(ConstNode::new(k.ty, k.value.wrapping_neg()));
-        patch.add(AddNode { ty: k.ty, x, y })
+    fn negate(&self, x: NodeId, k: &ConstNode, patch: &mut Changes) -> NodeId {
+        build!(patch, (Add{ty: k.ty} x Const{ty: k.ty, value: wrap(k.ty, k.value.wrapping_neg())}))
     }
 
     #[match_rule("(Add (Add x Const=a) Const=b)")]
-    fn gather(
-        &mut self,
-        x: NodeId,
-        a: &ConstNode,
-        b: &ConstNode,
-        patch: &mut Patch<Graph>,
-    ) -> NodeId {
-        let y = patch.add(ConstNode::new(a.ty, a.value.wrapping_add(b.value)));
-        patch.add(AddNode { ty: a.ty, x, y })
+    fn gather(&self, x: NodeId, a: &ConstNode, b: &ConstNode, patch: &mut Changes) -> NodeId {
+        let value = wrap(a.ty, a.value.wrapping_add(b.value));
+        build!(patch, (Add{ty: a.ty} x Const{ty: a.ty, value}))
     }
 
     #[match_rule("(Mul x Const=k)", when = let Some(n) = exponent(k))]
-    fn shift_left(&mut self, x: NodeId, n: ConstNode, patch: &mut Patch<Graph>) -> NodeId {
-        let y = patch.add(n);
-        patch.add(ShlNode { ty: n.ty, x, y })
+    fn shift_left(&self, x: NodeId, k: &ConstNode, n: i64, patch: &mut Changes) -> NodeId {
+        build!(patch, (Shl{ty: k.ty} x Const{ty: k.ty, value: n}))
     }
 
     /// The divisor is not zero, so no trap is lost.
     #[match_rule("(DivU x Const=k)", when = let Some(n) = exponent(k))]
-    fn shift_right(&mut self, x: NodeId, n: ConstNode, patch: &mut Patch<Graph>) -> NodeId {
-        let y = patch.add(n);
-        patch.add(ShrUNode { ty: n.ty, x, y })
+    fn shift_right(&self, x: NodeId, k: &ConstNode, n: i64, patch: &mut Changes) -> NodeId {
+        build!(patch, (ShrU{ty: k.ty} x Const{ty: k.ty, value: n}))
     }
 
     #[match_rule("(Branch Const=k [..] [..])")]
-    fn known_branch(&mut self, root: &BranchNode, k: &ConstNode, patch: &mut Patch<Graph>) {
-        patch.add(match k.value {
-            0 => JumpNode { target: root.else_block, args: root.else_args.clone() },
-            _ => JumpNode { target: root.then_block, args: root.then_args.clone() },
-        });
+    fn known_branch(&self, root: &BranchNode, k: &ConstNode, patch: &mut Changes) {
+        match k.value {
+            0 => build!(patch, (Jump{target: root.else_block} root.else_args..)),
+            _ => build!(patch, (Jump{target: root.then_block} root.then_args..)),
+        };
     }
 }
 

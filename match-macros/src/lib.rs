@@ -7,6 +7,7 @@
 #![deny(missing_docs)]
 
 mod backend;
+mod build;
 mod common;
 mod configure;
 mod data;
@@ -44,6 +45,7 @@ use grouping::explicit;
 /// | `ordering(memory)` | Such edges that only order two nodes, as memory tokens do. They are no uses. |
 /// | `regions(body)` | Fields that hold nested regions. |
 /// | `data(count)` | Fields that are data although they have the id's type. |
+/// | `defaults(axis = 0)` | The values of the fields that `build!` may leave out. |
 /// | `name = Plus` | The pattern name. The default is the type's name less a `Node` suffix. |
 /// | `commutative` | The two inputs may match in either order. |
 /// | `associative` | Nested nodes with equal data may match in any grouping. It needs two inputs, one result and no effect. |
@@ -204,6 +206,7 @@ pub fn match_rules(options: TokenStream, item: TokenStream) -> TokenStream {
 /// | `args: Vec<Reg>`, `args: &[Reg]` | The elements of a list. |
 /// | `l_address: Address` | An edge of the capture `l` that the pattern does not match. |
 /// | `graph: &Graph` | The graph. |
+/// | `uses: &Uses<Graph>` | The use counts and users of its nodes. A guard writes `uses.count(x)`. |
 /// | `consumer: &LoadNode` | The node that takes this operand. |
 /// | `patch: &mut Patch<...>` | Where a rewrite adds nodes. |
 ///
@@ -239,6 +242,23 @@ pub fn match_rule(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn match_pattern(arguments: TokenStream, item: TokenStream) -> TokenStream {
     rule::match_pattern(arguments.into(), item.into()).into()
+}
+
+/// Interns nested nodes in a rewrite's `Patch`, and gives the id of the outermost.
+///
+/// The nodes are written as in a pattern: `build!(patch, (Shl{ty} x Const{ty, value: 1}))`.
+///
+/// | Form | Means |
+/// |---|---|
+/// | `(Add x y)`, `Zero` | A node with its inputs, and one without any. |
+/// | `Const{ty, value: n + 1}` | Its other fields, as in a struct literal. An `Option`, and a field with a default, may be left out. |
+/// | `x`, `root.x`, `{ids[0]}` | An id or a `Handle`: a variable, a field, or any Rust expression in braces. |
+/// | `(Call f x args..)`, `{iterator}..` | The elements of a list or an `Option`. |
+/// | `(Branch c [x y] [])` | Several lists. |
+/// | `(Clip x _ high)` | An optional input that is left out, or a hole. The last ones need no `_`. |
+#[proc_macro]
+pub fn build(tokens: TokenStream) -> TokenStream {
+    build::build(tokens.into()).into()
 }
 
 #[doc(hidden)]

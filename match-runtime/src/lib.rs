@@ -111,7 +111,7 @@ pub mod tree;
 #[path = "support/mod.rs"]
 pub mod __private;
 
-pub use backend::{Backend, Handle, Operand};
+pub use backend::{Backend, Handle, Operand, Uses};
 pub use check::{Finding, FindingKind, Findings};
 pub use coverage::Coverage;
 pub use explain::{Explanation, Outcome, Trial};
@@ -119,15 +119,15 @@ pub use facts::IrError;
 pub use ir::{Ir, Schedule};
 pub use lower::{Cover, LowerError};
 pub use match_macros::{
-    Edges, match_backend, match_pattern, match_rule, match_rules, matchable_node, node_group,
-    operations,
+    Edges, build, match_backend, match_pattern, match_rule, match_rules, matchable_node,
+    node_group, operations,
 };
 pub use matcher::Match;
 pub use node::{
     Access, Edges, Effect, Field, FieldKind, GraphId, Mirror, Node, NodeClass, NodeType, Tag,
 };
 pub use registry::RuleSetError;
-pub use rewrite::{Patch, Replacement, Rewritable, RewriteError};
+pub use rewrite::{EdgeChange, Patch, Replacement, Rewritable, RewriteError};
 pub use rule::Rule;
 pub use rule_set::RuleSet;
 pub use select::Strategy;

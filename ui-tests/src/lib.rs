@@ -149,3 +149,26 @@ macro_rules! constant_rule {
         }
     };
 }
+
+/// A graph that can be rewritten, for the cases of `build!`.
+pub mod rewrites {
+    use match_runtime::tree::Tree;
+    pub use match_runtime::tree::TreeId;
+    use match_runtime::{matchable_node, node_group};
+
+    #[matchable_node(tree)]
+    pub enum Expr {
+        Number { value: i64, bits: u8 },
+        Sum(Box<Expr>, Box<Expr>),
+        Minus { x: Box<Expr> },
+        Invoke { target: Box<Expr>, args: Vec<Expr> },
+        Fork { then: Vec<Expr>, otherwise: Vec<Expr>, extra: Option<Box<Expr>> },
+    }
+
+    #[node_group]
+    pub enum Unary {
+        Minus,
+    }
+
+    pub type Changes<'a> = match_runtime::Patch<'a, Tree<Expr>>;
+}

@@ -32,6 +32,7 @@ pub fn items(input: &DeriveInput, declaration: &Declaration, paths: &Paths) -> T
     let node_impl = node_impl(input, &host, declaration, paths);
     let id_alias = id_alias(declaration, paths);
     let reflection = super::reflect::expand(input, declaration, paths);
+    let drafts = super::draft::expand(input, declaration, paths);
     let wrapper = &host.wrapper;
     quote! {
         #wrapper
@@ -43,6 +44,7 @@ pub fn items(input: &DeriveInput, declaration: &Declaration, paths: &Paths) -> T
             #(#type_impls)*
             #node_impl
             #reflection
+            #drafts
         };
     }
 }

@@ -27,6 +27,7 @@ impl<'a> FieldTable<'a> {
                 access: Access::ReadOnly,
                 timing: None,
                 cloned_as: None,
+                default: None,
             });
         }
         Self { owner: owner.to_string(), claimed: vec![false; fields.len()], fields, errors }
@@ -44,6 +45,13 @@ impl<'a> FieldTable<'a> {
             self.errors.at(member, format!("`{}` has no field `{name}`; {help}", self.owner));
         }
         found
+    }
+
+    pub fn set_defaults(&mut self, defaults: &[(Member, syn::Expr)]) {
+        for (member, value) in defaults {
+            let Some(index) = self.find(member) else { continue };
+            self.fields[index].default = Some(value.clone());
+        }
     }
 
     pub fn claim(&mut self, members: &[Member]) -> Vec<usize> {

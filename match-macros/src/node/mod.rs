@@ -1,6 +1,7 @@
 //! `#[matchable_node]`.
 
 mod class;
+mod draft;
 pub mod edges;
 mod expand;
 mod field_table;
@@ -23,6 +24,7 @@ use syn::{Data, DeriveInput};
 use crate::common::Paths;
 use crate::configure::configure;
 use crate::errors::{Errors, misplaced};
+pub use draft::draft_field;
 pub use model::{borrows, element, member_name};
 use options::Options;
 

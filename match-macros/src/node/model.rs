@@ -52,6 +52,8 @@ pub struct Field {
     pub timing: Option<Timing>,
     /// Another name for its type, behind a check that comes before that for `Clone`.
     pub cloned_as: Option<Type>,
+    /// Its value where `build!` leaves it out.
+    pub default: Option<syn::Expr>,
 }
 
 /// How an edge differs from a plain use of an earlier value.

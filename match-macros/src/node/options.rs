@@ -2,7 +2,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use syn::parse::{Parse, ParseStream};
-use syn::{Ident, LitInt, Member, Path};
+use syn::{Expr, Ident, LitInt, Member, Path, Token};
 
 use crate::errors::Errors;
 use crate::options::{Given, Syntax};
@@ -16,6 +16,7 @@ const SYNTAX: Syntax = Syntax {
         "ordering(memory)",
         "regions(body)",
         "data(count)",
+        "defaults(axis = 0)",
         "name = Plus",
         "commutative",
         "associative",
@@ -46,6 +47,7 @@ pub struct Options {
     pub ordering: Members,
     pub regions: Members,
     pub data: Members,
+    pub defaults: Vec<(Member, Expr)>,
     pub in_place: Members,
     pub ignorable: Members,
     pub view_of: Option<Member>,
@@ -92,6 +94,7 @@ impl Options {
             "ordering" => self.ordering = members()?,
             "regions" => self.regions = members()?,
             "data" => self.data = members()?,
+            "defaults" => self.defaults = given.list(assignment)?,
             "in_place" => self.in_place = members()?,
             "ignorable" => self.ignorable = members()?,
             "view_of" => self.view_of = Some(given.value()?),
@@ -114,6 +117,12 @@ impl Options {
         }
         Ok(())
     }
+}
+
+fn assignment(input: ParseStream) -> syn::Result<(Member, Expr)> {
+    let member = input.parse()?;
+    input.parse::<Token![=]>()?;
+    Ok((member, input.parse()?))
 }
 
 /// A list of field names or tuple indices.

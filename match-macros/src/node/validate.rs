@@ -167,6 +167,7 @@ fn class(
     fields.set_access(&options.ignorable.0, Access::Ignorable);
     let view_of =
         options.view_of.as_ref().and_then(|member| Some(fields.plain_edge(member, "view_of")?.1));
+    fields.set_defaults(&options.defaults);
     let mirror = fields.mirror(options);
     let fields = fields.fields;
 

@@ -62,7 +62,7 @@ pub fn is_copied(class: &Class, field: &Field) -> bool {
     class.variant.is_none() || !(is_left_out || borrows(ty))
 }
 
-fn type_ident(input: &DeriveInput, class: &Class) -> Ident {
+pub fn type_ident(input: &DeriveInput, class: &Class) -> Ident {
     if class.variant.is_some() { node_type_ident(&class.name) } else { input.ident.clone() }
 }
 

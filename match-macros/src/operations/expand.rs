@@ -102,8 +102,12 @@ impl Expander<'_> {
         let data = data.iter().map(|(name, _)| name);
         let is_documented = attrs.iter().any(|attribute| attribute.path().is_ident("doc"));
         let doc = (!is_documented).then(|| format!("The operation `{name}`.")).into_iter();
-        let name = generated(name);
-        quote!(#(#[doc = #doc])* #(#attrs)* #[node(data(#(#data),*))] #name { #(#fields),* })
+        let defaults = operation.attributes.iter().filter_map(|Typed { name, default, .. }| {
+            default.as_ref().map(|default| quote!(#name = #default))
+        });
+        let unlisted = operation.is_open.then(|| quote!(unlisted = #public::operations::Unlisted));
+        let (name, defaults) = (generated(name), defaults.chain(unlisted));
+        quote!(#(#[doc = #doc])* #(#attrs)* #[node(data(#(#data),*), defaults(#(#defaults),*))] #name { #(#fields),* })
     }
 
     fn attribute_type(&self) -> TokenStream {

@@ -30,6 +30,9 @@ impl<'a> Binder<'a> {
         if let Some(binding) = self.binding(name) {
             return Ok(Takes::Binding(binding.clone()));
         }
+        if super::uses::is_named(name) && meaning(name, self.table).is_none() {
+            return super::uses::parameter(ty);
+        }
         let meaning = meaning(name, self.table).ok_or_else(|| self.uncaptured(name))?;
         let ty = self.unwrap_optional(&meaning, name, ty)?;
         let takes = match meaning {
@@ -181,7 +184,7 @@ impl<'a> Binder<'a> {
             .iter()
             .copied()
             .chain(bindings.iter().map(String::as_str))
-            .chain(["graph", "consumer", "patch"]);
+            .chain(["graph", "consumer", "patch", "uses"]);
         message += &match nearest(&name.unraw().to_string(), known) {
             Some(near) => format!("; did you mean `{near}`?"),
             None => "; a parameter has the name of what it takes".to_owned(),

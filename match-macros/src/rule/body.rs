@@ -268,6 +268,7 @@ impl Body<'_> {
             Takes::Binding(name) => quote!(#name),
             Takes::Field(name) => self.field_binding(site, name),
             Takes::Graph => quote!(#site.graph),
+            Takes::Uses => quote!(&#site.uses()),
             Takes::Patch => quote!(&mut #private::patch(__call)?),
             Takes::Node { of, ty } => {
                 self.view(site, *of, &self.references().alias(parameter, *of, ty))

@@ -18,6 +18,7 @@ mod references;
 mod registration;
 mod scope;
 mod trace;
+mod uses;
 mod validate;
 
 pub use block::{match_rule, match_rules};

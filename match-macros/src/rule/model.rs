@@ -55,6 +55,7 @@ pub enum Takes {
     Field(Ident),
     Graph,
     Patch,
+    Uses,
     Node {
         of: Subject,
         ty: Type,

@@ -20,7 +20,8 @@ pub fn scope(body: &Body, code: &Expr, is_guard: bool) -> TokenStream {
     let (mut scope, mut has_unknown) = (TokenStream::new(), false);
     for (index, name) in names.iter().enumerate() {
         let is_found = matches!(meaning(name, &rule.table), Some(Meaning::Found(_)));
-        match variable(body, name).filter(|_| is_guard || !is_found) {
+        let value = variable(body, name).filter(|_| is_guard || !is_found);
+        match value.or_else(|| super::uses::variable(name, &code)) {
             Some(value) => scope.extend(declare(index, name, &value, is_list(body, name))),
             None => has_unknown |= name.to_string().starts_with(char::is_lowercase),
         }

@@ -7,6 +7,7 @@ use super::operands::Operands;
 use super::site::Site;
 use crate::facts::{Analysis, Def};
 use crate::ir::Ir;
+use crate::rewrite::Order;
 use crate::rule::Source;
 use crate::select::Choice;
 
@@ -25,13 +26,13 @@ pub struct Call<'a, 'g, I: Ir, V> {
     /// The buffer of the last list that a method borrowed.
     pub(super) spare: Vec<V>,
     /// Where a rewrite stages its nodes.
-    pub(crate) patch: Option<&'a mut dyn Any>,
+    pub(crate) patch: Option<(&'a mut dyn Any, &'a Order)>,
 }
 
 impl<'a, 'g, I: Ir, V> Call<'a, 'g, I, V> {
     #[inline]
     pub(crate) fn new(graph: &'g I, facts: &'a Analysis<I::Id>, choice: Choice<'a>) -> Self {
-        let site = Site::new(graph, &facts.schedule.order, choice);
+        let site = Site::new(graph, facts, &facts.schedule.order, choice);
         let (values, results, operands) = (Vec::new(), Vec::new(), Operands::default());
         Self {
             site,

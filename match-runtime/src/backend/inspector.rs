@@ -54,13 +54,13 @@ impl<'g, B: Backend + ?Sized + 'g> Inspect for Inspector<'_, 'g, B> {
         self.rules.body::<B>(rule).fields(self.graph, rule.address(position), id, is_swapped)
     }
 
-    fn guard(&mut self, _: &Facts, choice: &Choice<'_>) -> Result<Option<u32>, Missing> {
-        let site = Site::new(self.graph, self.ids, *choice);
+    fn guard(&mut self, facts: &Facts, choice: &Choice<'_>) -> Result<Option<u32>, Missing> {
+        let site = Site::new(self.graph, facts, self.ids, *choice);
         self.bindings.guard(self.rules.body::<B>(choice.rule), self.backend, &site)
     }
 
-    fn cost(&self, _: &Facts, choice: &Choice<'_>) -> u32 {
-        let site = Site::new(self.graph, self.ids, *choice);
+    fn cost(&self, facts: &Facts, choice: &Choice<'_>) -> u32 {
+        let site = Site::new(self.graph, facts, self.ids, *choice);
         self.rules.body::<B>(choice.rule).cost(self.backend, &site).unwrap_or(u32::MAX)
     }
 }

@@ -8,6 +8,7 @@ mod inspector;
 mod operands;
 mod rest;
 mod site;
+mod uses;
 
 use std::ops::Deref;
 
@@ -18,6 +19,7 @@ pub use call::Call;
 pub use convention::{Element, FromId, Param, Return};
 pub(crate) use inspector::{Inspect, Inspector};
 pub use site::{Missing, Site};
+pub use uses::Uses;
 
 use crate::ir::Ir;
 

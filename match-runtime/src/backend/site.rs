@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::rest::Rest;
-use crate::facts::Def;
+use super::uses::Uses;
+use crate::facts::{Def, Facts};
 use crate::ir::Ir;
 use crate::matcher::{SLOTS, Slots};
 use crate::rule::{Frame, Rule};
@@ -33,18 +34,25 @@ pub struct Site<'a, 'g, I: Ir> {
     /// The value at each position, and then the consumer, as indices into `ids`.
     pub(crate) slots: &'a Slots<Def>,
     ids: &'a [I::Id],
+    facts: Option<&'a Facts>,
 }
 
 impl<'a, 'g, I: Ir> Site<'a, 'g, I> {
     #[inline]
-    pub(crate) fn new(graph: &'g I, ids: &'a [I::Id], choice: Choice<'a>) -> Self {
-        Self { graph, rule: choice.rule, swaps: choice.swaps, slots: choice.slots, ids }
+    pub(crate) fn new(
+        graph: &'g I,
+        facts: &'a Facts,
+        ids: &'a [I::Id],
+        choice: Choice<'a>,
+    ) -> Self {
+        let Choice { rule, swaps, slots, .. } = choice;
+        Self { graph, rule, swaps, slots, ids, facts: Some(facts) }
     }
 
     /// A match in a graph that was not analysed. It has no consumer.
     #[inline]
     pub(crate) fn of_ids(graph: &'g I, rule: &'a Rule, swaps: u64, ids: &'a [I::Id]) -> Self {
-        Self { graph, rule, swaps, slots: &IN_ORDER, ids }
+        Self { graph, rule, swaps, slots: &IN_ORDER, ids, facts: None }
     }
 
     #[inline]
@@ -79,6 +87,15 @@ impl<'a, 'g, I: Ir> Site<'a, 'g, I> {
     #[inline]
     pub fn consumer_node(&self) -> Result<I::Node<'g>, Missing> {
         self.node(self.rule.pattern.steps.len())
+    }
+
+    #[inline]
+    pub fn uses<'both>(&self) -> Uses<'both, I>
+    where
+        'a: 'both,
+        'g: 'both,
+    {
+        Uses::new(self.graph, self.facts.map(|facts| (facts, self.ids)))
     }
 
     /// The list that `name..` captured.

@@ -12,24 +12,26 @@ pub(crate) struct Analysis<Id> {
     pub facts: Facts,
     /// Its `order` holds the id of every [`Def`].
     pub schedule: Schedule<Id>,
-    /// The place of each index. Stale entries stay, so each is checked against the schedule.
-    pub(super) places: Vec<Place>,
     pub(super) unresolved: Vec<Unresolved<Id>>,
 }
 
 impl<Id: Copy + Eq> Analysis<Id> {
     pub fn new() -> Self {
-        Self {
-            facts: Facts::default(),
-            schedule: Schedule::new(),
-            places: Vec::new(),
-            unresolved: Vec::new(),
-        }
+        Self { facts: Facts::default(), schedule: Schedule::new(), unresolved: Vec::new() }
     }
 
     pub fn analyse(&mut self, graph: &impl Ir<Id = Id>, index: &Index) -> Result<(), IrError<Id>> {
+        self.analyse_for(graph, Some(index))
+    }
+
+    /// Without an index, no node has a class.
+    pub fn analyse_for(
+        &mut self,
+        graph: &impl Ir<Id = Id>,
+        index: Option<&Index>,
+    ) -> Result<(), IrError<Id>> {
         self.schedule.refill(graph);
-        self.facts.restart(&mut self.schedule.outline, index.classes);
+        self.facts.restart(&mut self.schedule.outline, index.map_or(0, |index| index.classes));
         self.unresolved.clear();
         self.read_nodes(graph)?;
         self.read_outputs(graph)?;
@@ -37,7 +39,7 @@ impl<Id: Copy + Eq> Analysis<Id> {
         if self.has_overwrites {
             self.find_overwritten(graph)?;
         }
-        if index.folds_writes || self.raised & flag::WRITES != 0 {
+        if index.is_some_and(|index| index.folds_writes) || self.raised & flag::WRITES != 0 {
             self.order_writes();
         }
         self.count_uses().ok_or(IrError::UnbalancedRegions)
@@ -56,9 +58,16 @@ impl<Id: Copy + Eq> Analysis<Id> {
 
     /// The place that defines the value `id`, and which of its results that is.
     pub fn locate(&self, graph: &impl Ir<Id = Id>, id: Id) -> Option<(Place, u32)> {
+        self.facts.locate(&self.schedule.order, graph, id)
+    }
+}
+
+impl Facts {
+    /// [`Analysis::locate`], given the id of every [`Def`].
+    pub fn locate<I: Ir>(&self, ids: &[I::Id], graph: &I, id: I::Id) -> Option<(Place, u32)> {
         let place_of = |id| {
             let place = *self.places.get(graph.index(id))? & !flag::NO_RESULT;
-            ((place as usize) < self.records.len() && self.id(place) == id).then_some(place)
+            ((place as usize) < self.records.len() && ids[place as usize] == id).then_some(place)
         };
         place_of(id).map(|place| self.source(place)).or_else(|| {
             let (node, result) = graph.result_of(id)?;

@@ -38,6 +38,8 @@ pub(crate) struct Facts {
     /// How many places the schedule has.
     pub scheduled: Place,
     pub records: Vec<Record>,
+    /// The place of each index. Stale entries stay, so each is checked against the schedule.
+    places: Vec<Place>,
     /// See `edges`.
     lists: Vec<u32>,
     further: FxHashMap<(Place, u32), Def>,

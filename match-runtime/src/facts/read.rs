@@ -75,9 +75,9 @@ impl<Id: Copy + Eq> Analysis<Id> {
 
     #[inline(always)]
     fn reader<'a, I: Ir<Id = Id>>(&'a mut self, graph: &'a I) -> Reader<'a, I> {
-        let Self { facts, schedule, places, unresolved } = self;
+        let Self { facts, schedule, unresolved } = self;
         let (ids, lists, classes) = (&schedule.order, &mut facts.lists, facts.classes);
-        Reader { graph, ids, places, lists, unresolved, classes, raised: 0 }
+        Reader { graph, ids, places: &mut facts.places, lists, unresolved, classes, raised: 0 }
     }
 }
 

@@ -11,8 +11,10 @@ use rustc_hash::FxHashMap;
 
 use super::edit::{Edit, Editor};
 use super::error::RewriteError;
+use super::intern::Interner;
 use super::order::Order;
-use super::patch::Rewritable;
+use super::patch::Stage;
+use super::rewritable::Rewritable;
 use super::worklist::Worklist;
 use crate::backend::{Backend, Bindings, Call, Fault, IdOf, Inspector};
 use crate::coverage::Coverage;
@@ -58,7 +60,7 @@ pub(crate) struct Rewriter<'a, B: Backend<Ir: Rewritable> + ?Sized> {
     backend: &'a mut B,
     buffers: &'a mut Workbench<IdOf<B>>,
     order: Order,
-    staged: Vec<<B::Ir as Rewritable>::NewNode>,
+    stage: Stage<<B::Ir as Rewritable>::NewNode, IdOf<B>>,
     /// The nodes from this anchor on are yet to be visited by the sweep.
     frontier: Place,
     phase: i32,
@@ -88,7 +90,7 @@ where
             backend,
             buffers,
             order: Order::new(0),
-            staged: Vec::new(),
+            stage: Stage::new(),
             frontier: 0,
             phase: 0,
             limit,
@@ -133,6 +135,7 @@ where
         self.buffers.worklist.clear();
         self.buffers.fresh.clear();
         self.spent.clear();
+        self.stage.interner = Interner::new();
         self.order = Order::new(self.buffers.facts.scheduled);
         self.editor().remove_dead();
         let mut before = self.rewrites;
@@ -223,16 +226,27 @@ where
         let mut candidates = index.candidates(list, place, facts.keys(false));
         while let Some(variant) = candidates.next(index, place, self.buffers.facts.keys(false)) {
             let rule = index.variant(variant).rule;
-            if rule.phase() == self.phase && self.propose(variant, place)? {
-                self.apply(rule)?;
+            if rule.phase() == self.phase && self.fire(variant, place)? {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    /// Calls the method in each order that applies, until it does not decline.
     #[inline(never)]
+    fn fire(&mut self, number: u32, root: Place) -> Rewritten<B, bool> {
+        self.stage.may_share = true;
+        while self.propose(number, root)? {
+            if self.apply(self.rules.index.variant(number).rule)? {
+                return Ok(true);
+            }
+            self.stage.may_share = false;
+        }
+        Ok(false)
+    }
+
+    /// Calls the method in each order that applies, until it does not decline.
+    #[inline(always)]
     fn propose(&mut self, number: u32, root: Place) -> Rewritten<B, bool> {
         let Self { rules, ref graph, .. } = *self;
         let Workbench { facts, plan, scratch, edit, worklist, .. } = &mut *self.buffers;
@@ -265,11 +279,11 @@ where
             let Some(choice) = plan.choices(&rules.index, 0).next().filter(|_| is_found) else {
                 return Ok(false);
             };
-            self.staged.clear();
+            self.stage.clear();
             edit.results.clear();
             let mut call = Call::new(graph, facts, choice);
             call.value_of_id = Some(|id| id);
-            call.patch = Some(&mut self.staged);
+            call.patch = Some((&mut self.stage, &self.order));
             call.results = std::mem::take(&mut edit.results);
             let called = bindings.emit(
                 choice.bindings(rules.index.variant(number)),
@@ -279,6 +293,10 @@ where
             );
             called.map_err(|fault| failure::<B>(fault, rule, facts.id(root)))?;
             edit.results = call.results;
+            if let Some(cause) = self.stage.fault.take() {
+                let (node, cause) = (facts.id(root), cause.into());
+                return Err(RewriteError::BadReplacement { rule, node, cause });
+            }
             let is_shared = |&value: &IdOf<B>| shares_storage(facts, graph, root, value);
             is_declined =
                 edit.results.first() == Some(&facts.id(root)) || edit.results.iter().any(is_shared);
@@ -291,12 +309,16 @@ where
         }
     }
 
-    fn apply(&mut self, rule: &'static Rule) -> Rewritten<B, ()> {
+    /// Returns false if the patch must be staged again, with nothing shared.
+    fn apply(&mut self, rule: &'static Rule) -> Rewritten<B, bool> {
         let Workbench { facts, edit, worklist, fresh, .. } = &mut *self.buffers;
         let node = facts.id(edit.covered[0]);
         let mut editor = Editor { graph: self.graph, facts, order: &mut self.order, edit };
-        let applied = editor.apply(&mut self.staged);
-        applied.map_err(|cause| RewriteError::BadReplacement { rule, node, cause })?;
+        let applied = editor.apply(&mut self.stage);
+        if !applied.map_err(|cause| RewriteError::BadReplacement { rule, node, cause })? {
+            return Ok(false);
+        }
+        self.stage.interner.forget(&edit.users);
         fresh.extend(edit.inserted.iter().rev());
         for &user in edit.users.iter().filter(|&&user| self.order.anchor(user) < self.frontier) {
             worklist.push(&self.order, user, self.rules.depth.saturating_sub(1));
@@ -304,7 +326,7 @@ where
         worklist.wake(facts, &self.order, &edit.freed);
         self.fired.count(rule);
         self.rewrites += 1;
-        Ok(())
+        Ok(true)
     }
 }
 

@@ -3,8 +3,10 @@
 use std::error::Error;
 
 use super::order::Order;
-use super::patch::{Replacement, Rewritable};
+use super::patch::Stage;
+use super::rewritable::{Change, Replacement, Rewritable};
 use crate::facts::{Analysis, Def, Place, Use, flag};
+use crate::node::Node;
 
 type Cause = Box<dyn Error + Send + Sync>;
 
@@ -27,6 +29,8 @@ pub(super) struct Edit<Id> {
     /// The ids of the covered nodes, the inserted ones and the users.
     ids: Vec<Id>,
     values: Vec<(Id, Id)>,
+    changes: Vec<Change<Id>>,
+    outputs: Vec<(usize, Id)>,
     unused: Vec<Place>,
 }
 
@@ -42,6 +46,8 @@ impl<Id> Default for Edit<Id> {
             targets: Vec::new(),
             ids: Vec::new(),
             values: Vec::new(),
+            changes: Vec::new(),
+            outputs: Vec::new(),
             unused: Vec::new(),
         }
     }
@@ -64,32 +70,50 @@ impl<I: Rewritable> Editor<'_, I> {
         }
     }
 
-    /// Inserts `staged`, and replaces the root with the results. If that fails, the graph is as it
-    /// was and the facts are spoilt.
-    pub fn apply(&mut self, staged: &mut Vec<I::NewNode>) -> Result<(), Cause> {
+    /// Inserts the staged nodes, and replaces the root with the results. If that fails, the graph is
+    /// as it was and the facts are spoilt.
+    ///
+    /// Returns false, and changes nothing, if a new node may overwrite one that the patch shares.
+    pub fn apply(&mut self, stage: &mut Stage<I::NewNode, I::Id>) -> Result<bool, Cause> {
         let root = self.edit.covered[0];
         self.facts.list_uses();
         self.edit.inserted.clear();
         self.edit.ids.clear();
         self.edit.ids.extend(self.edit.covered.iter().map(|&place| self.facts.id(place)));
-        let inserted = staged.drain(..).try_for_each(|node| self.insert(node, root));
-        let ids = self.edit.covered.len()..self.edit.ids.len();
-        if let Err(cause) = inserted.and_then(|()| self.replace(root)) {
-            self.edit.ids[ids].iter().rev().for_each(|&id| self.graph.remove(id));
-            return Err(cause);
+        let inserted = stage.nodes.drain(..).try_for_each(|node| self.insert(node, root));
+        let new = self.edit.covered.len()..self.edit.ids.len();
+        let applied = inserted.and_then(|()| {
+            if stage.has_shared && self.edit.ids[new.clone()].iter().any(|&id| self.overwrites(id))
+            {
+                return Ok(false);
+            }
+            new.clone().try_for_each(|index| self.append(self.edit.ids[index], root))?;
+            self.replace(root).map(|()| true)
+        });
+        if !matches!(applied, Ok(true)) {
+            self.edit.ids[new].iter().rev().for_each(|&id| self.graph.remove(id));
+            return applied;
         }
         for (&(_, found), &def) in self.edit.uses.iter().zip(&self.edit.targets) {
             self.facts.redirect(found, def);
         }
         self.inherit(root);
         self.remove_unused(root);
-        Ok(())
+        Ok(true)
     }
 
     fn insert(&mut self, node: I::NewNode, root: Place) -> Result<(), Cause> {
         let id = self.graph.next_id(&[]);
         self.graph.insert(node, self.facts.id(root))?;
         self.edit.ids.push(id);
+        Ok(())
+    }
+
+    fn overwrites(&self, id: I::Id) -> bool {
+        self.graph.node(id).is_some_and(|node| node.class().shape().flags.in_place)
+    }
+
+    fn append(&mut self, id: I::Id, root: Place) -> Result<(), Cause> {
         let place = self.facts.append(self.graph, id, root)?;
         self.order.insert(self.facts, place, root);
         self.facts.inputs(place).try_for_each(|input| self.check_available(input, root))?;
@@ -132,13 +156,45 @@ impl<I: Rewritable> Editor<'_, I> {
             };
             self.edit.targets.push(target);
         }
-        let Edit { ids, users, covered, inserted, values, .. } = &mut *self.edit;
+        self.list_changes();
+        let Edit { ids, users, covered, inserted, values, changes, outputs, .. } = &mut *self.edit;
         // A user in a region has gone with its owner, unseen.
         let is_there = |&id: &I::Id| !self.facts.has_regions() || self.graph.node(id).is_some();
         ids.extend(users.iter().map(|&user| self.facts.id(user)).filter(is_there));
         let (covered, rest) = ids.split_at(covered.len());
         let (inserted, users) = rest.split_at(inserted.len());
-        self.graph.replace(&Replacement { covered, inserted, values, users })
+        self.graph.replace(&Replacement {
+            covered,
+            inserted,
+            values,
+            users,
+            edges: changes,
+            outputs,
+        })
+    }
+
+    /// Puts the uses and their targets in the IR's terms.
+    fn list_changes(&mut self) {
+        let (facts, Edit { uses, targets, changes, outputs, .. }) = (&*self.facts, &mut *self.edit);
+        changes.clear();
+        outputs.clear();
+        let mut last = None;
+        for (&(_, Use { user, mut index }), &target) in uses.iter().zip(&*targets) {
+            let value = facts.id(target);
+            let Some(place) = user else {
+                let own = (index as usize).checked_sub(facts.schedule.own_outputs);
+                outputs.extend(own.map(|index| (index, value)));
+                continue;
+            };
+            let (user, mut slot) = (facts.id(place), 0);
+            while let Some(later) = index.checked_sub(facts.field(place, slot, 0).len() as u32) {
+                (index, slot) = (later, slot + 1);
+            }
+            let is_first = last.replace((place, slot)) != Some((place, slot));
+            if !facts.has_regions() || self.graph.node(user).is_some() {
+                changes.push(Change { user, slot, index, value, is_first });
+            }
+        }
     }
 
     fn replacement_of(&mut self, old: Def, root: Place) -> Result<Def, Cause> {

@@ -1,14 +1,19 @@
 //! Rewriting: replaces matches in place until no rule fires.
 
 mod attempt;
+#[doc(hidden)]
+pub mod build;
 mod driver;
 mod edit;
 mod error;
+mod intern;
 mod order;
 mod patch;
+mod rewritable;
 mod worklist;
 
 pub(crate) use driver::{DEFAULT_LIMIT, Rewriter, Workbench};
 pub use error::RewriteError;
 pub(crate) use order::Order;
-pub use patch::{Patch, Replacement, Rewritable, patch};
+pub use patch::{Patch, patch};
+pub use rewritable::{EdgeChange, Replacement, Rewritable};

@@ -30,7 +30,7 @@ pub(crate) use watch::{Answer, Watch};
 
 /// Clearing a map takes as long as it is large, so one that an outlier has grown is shrunk.
 #[inline(never)]
-fn empty<K: Eq + Hash, V>(map: &mut FxHashMap<K, V>) {
+pub(crate) fn empty<K: Eq + Hash, V>(map: &mut FxHashMap<K, V>) {
     let used = map.len();
     map.clear();
     if map.capacity() > 16 * used.max(64) {

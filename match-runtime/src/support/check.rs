@@ -49,7 +49,7 @@ const fn nth(kinds: &[Kinds], mut index: usize) -> Result<&'static Shape, usize>
     Err(index)
 }
 
-const fn same_text(a: &str, b: &str) -> bool {
+pub(super) const fn same_text(a: &str, b: &str) -> bool {
     let (mut a, mut b) = (a.as_bytes(), b.as_bytes());
     while let ([x, a_rest @ ..], [y, b_rest @ ..]) = (a, b) {
         if *x != *y {
@@ -240,7 +240,7 @@ const fn is_spread(inputs: &[Field], mut arguments: &[Argument]) -> bool {
     last.is_list()
 }
 
-const fn about(input: &Field, shape: &Shape) -> Message {
+pub(super) const fn about(input: &Field, shape: &Shape) -> Message {
     Message::new("the input ").name(input.name()).text(" of ").name(shape.name)
 }
 

@@ -1,6 +1,7 @@
 //! What the macros' output calls. None of it is public API.
 
 mod check;
+mod draft;
 mod fields;
 mod message;
 mod probe;
@@ -16,7 +17,7 @@ pub use crate::node::{
 pub use crate::node::{derived_kind, places};
 pub use crate::operations::Reader;
 pub use crate::registry::{inherit, registered};
-pub use crate::rewrite::patch;
+pub use crate::rewrite::{build, patch};
 pub use crate::rule::{
     Accepted, Argument, Declaration, FieldTest, Form, Frame, NamedPattern, OperandType, Origin,
     Output, Parameter, ParameterKind, Position, Signature, inside,
@@ -26,6 +27,9 @@ pub use crate::tree::support as tree;
 pub use check::{
     FieldNames, Reach, can_hold, check_data, check_edge, check_field, check_node, check_optional,
     check_repeated, check_use, has_strays,
+};
+pub use draft::{
+    Given, check_draft_field, check_draft_fields, check_draft_inputs, check_draft_type,
 };
 pub use fields::{Answer, Bound, FieldOf, Lent, boxed, fallbacks, unboxed};
 pub use inventory;

@@ -138,9 +138,7 @@ impl<T: TreeType> Rewritable for Tree<T> {
         replacement: &Replacement<'_, TreeId>,
     ) -> Result<(), Box<dyn Error + Send + Sync>> {
         self.shapes().forget(replacement.root());
-        for user in replacement.users() {
-            replacement.map_edges(&mut self.nodes[user.0]);
-        }
+        replacement.edges().for_each(|edge| edge.apply(&mut self.nodes[edge.user().0]));
         self.root = replacement.map(self.root);
         Ok(())
     }

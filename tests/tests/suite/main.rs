@@ -13,5 +13,6 @@ mod language;
 mod limits;
 mod matching_alone;
 mod regions_and_overwrites;
+mod rewriting;
 mod support;
 mod threads;

@@ -26,8 +26,14 @@ mod strict {
         reason = "the code that is written here trips these"
     )]
 
-    use match_runtime::{Backend, Handle, match_backend, match_rule, match_rules};
+    use match_runtime::{Backend, Handle, build, match_backend, match_rule, match_rules};
+    use ui_tests::rewrites::{Changes, ForkNode, InvokeNode, NumberNode, SumNode, TreeId};
     use ui_tests::{AddNode, CallNode, CmpNode, Cond, ConstNode, Graph, Id, MulNode, Reg};
+
+    pub(super) fn built(x: TreeId, xs: &[TreeId], patch: &mut Changes<'_>) -> TreeId {
+        let bits = 8;
+        build!(patch, (Invoke (Sum {xs.first().unwrap_or(&x)} Number{value: 1, bits}) x xs.. (Fork [] xs.. _)))
+    }
 
     trait Base {
         fn limit(&self) -> i64;
@@ -189,3 +195,9 @@ fn rules_work_under_the_strictest_lints() {
     assert!(rules.lower(&graph, &mut strict::Arm(&2)).is_ok());
     assert!(rules.lower(&graph, &mut strict::Arm(&1)).is_err());
 }
+
+const _: fn(
+    match_runtime::tree::TreeId,
+    &[match_runtime::tree::TreeId],
+    &mut ui_tests::rewrites::Changes<'_>,
+) -> match_runtime::tree::TreeId = strict::built;

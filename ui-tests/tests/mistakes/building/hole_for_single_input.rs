@@ -1,0 +1,8 @@
+use match_runtime::build;
+use ui_tests::rewrites::*;
+
+pub fn rewrite(x: TreeId, patch: &mut Changes) -> TreeId {
+    build!(patch, (Sum x _))
+}
+
+fn main() {}
