@@ -15,6 +15,7 @@ mod convert;
 mod divide;
 mod float;
 mod integer;
+mod known_bits;
 mod memory;
 mod operands;
 mod shift;
@@ -27,7 +28,7 @@ mod prelude {
     pub use graph_ir::nodes::*;
     pub use graph_ir::{Graph, NodeId};
     pub use iced_x86::Mnemonic::{self, *};
-    pub use match_runtime::{Operand, match_rule, match_rules, node_group};
+    pub use match_runtime::{Operand, match_pattern, match_rule, match_rules, node_group};
 
     pub use super::address::Address;
     pub use super::backend::{X64, class, constant, size, type_of, width};

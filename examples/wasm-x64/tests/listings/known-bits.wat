@@ -1,0 +1,16 @@
+(module
+  (memory 1)
+  (data (i32.const 0) "\ff\80\7f\fe\81\00\ff\ff")
+  ;; Only the first of each pair is needless.
+  (func (export "mask") (param $x i32) (result i32 i32)
+    (i32.and (i32.shr_u (local.get $x) (i32.const 24)) (i32.const 255))
+    (i32.and (i32.shr_u (local.get $x) (i32.const 23)) (i32.const 255)))
+  (func (export "mask-load") (result i64 i64)
+    (i64.and (i64.load16_u (i32.const 0)) (i64.const 0xffff))
+    (i64.and (i64.load16_u (i32.const 0)) (i64.const 0x7fff)))
+  (func (export "extend-shared-load") (result i32 i32) (local $v i32)
+    (i32.extend16_s (local.tee $v (i32.load16_s (i32.const 0))))
+    (i32.extend8_s (local.get $v)))
+  (func (export "extend-to-another-type") (result i32 i64) (local $v i32)
+    (i32.extend16_s (local.tee $v (i32.load8_s (i32.const 1))))
+    (i64.extend_i32_s (local.get $v))))
