@@ -10,5 +10,6 @@ mod lists;
 mod looking;
 mod named;
 mod operands;
+mod rewriting;
 mod spellings;
 mod stamped;

@@ -172,3 +172,20 @@ fn a_rule_has_at_most_4096_expansions() {
         "{error}"
     );
 }
+
+backend!(Abroad, fixture_base::Graph);
+
+#[match_rule("(fixture_alpha::Rotate _ @fixture_alpha::count=by)")]
+fn rotate(_: &mut Abroad, by: u8) -> String {
+    format!("by {by}")
+}
+
+#[test]
+fn a_named_pattern_of_another_crate_needs_no_imports_for_its_nodes() {
+    for (value, code) in [(7, "by 7"), (64, "Rotate(Number, Number)")] {
+        let rotate = fixture_alpha::RotateNode { x: 0, by: 0 };
+        let nodes: Vec<Box<dyn match_runtime::Node<usize>>> =
+            vec![Box::new(fixture_base::NumberNode { value }), Box::new(rotate)];
+        assert_eq!(Abroad::outputs(&fixture_base::Graph(nodes)), code);
+    }
+}
