@@ -69,7 +69,8 @@ fn capture(table: &Table, position: usize) -> Option<Mistake> {
         .find(|&other| other < position && !table.are_exclusive(other, position))
         .map(|other| &table.0[other]);
     let message = if position == 0 {
-        row.pattern.is_optional.then_some(())?;
+        // The name of a named pattern is that of what it finds.
+        (row.pattern.is_optional && (!row.is_use() || text == "root")).then_some(())?;
         "the outermost node is `root`, whether or not it is this one: remove the name".to_owned()
     } else if text == "root" {
         "`root` always names the whole match: give this another name".to_owned()

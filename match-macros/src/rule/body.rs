@@ -383,8 +383,8 @@ impl Body<'_> {
         let names =
             self.rule.uses.iter().map(|(position, _)| *position).filter(is_first).map(|first| {
                 let (name, others) = (found(first), table.aliases(first).skip(1).map(found));
-                let unwrap =
-                    (!table.is_optional(first)).then(|| quote!(.ok_or(#private::Missing)?));
+                let unwrap = (!table.0[first].pattern.is_optional)
+                    .then(|| quote!(.ok_or(#private::Missing)?));
                 quote!(let #name = #name #(.or(#others))* #unwrap;)
             });
         finds.chain(names).collect()

@@ -86,7 +86,8 @@ fn variable(body: &Body, name: &Ident) -> Option<TokenStream> {
         }
         Some(Meaning::Found(position)) => {
             let found = found(position);
-            if rule.table.is_optional(position) { quote!(#found.as_ref()) } else { quote!(&#found) }
+            let is_optional = rule.table.0[position].pattern.is_optional;
+            if is_optional { quote!(#found.as_ref()) } else { quote!(&#found) }
         }
         Some(Meaning::Field(binding)) => body.field_binding(&site, &binding),
         _ if backend == Some(name) => backend_local().to_token_stream(),

@@ -47,8 +47,18 @@ fn less(printer: &Printer) -> usize {
     printer.0.len()
 }
 
+#[match_pattern("(@affine?=outer (Neg x))", inputs(x), when = outer.is_none_or(|it| it.bias > 0))]
+fn negated(_: &Graph, outer: Option<Affine>) -> i64 {
+    outer.map_or(-1, |it| -it.scale)
+}
+
 #[match_rules]
 impl Printer {
+    #[match_rule("(Sub (@negated=scale x) x)")]
+    fn optional_outermost(&mut self, x: String, scale: i64) -> String {
+        format!("{}{x}", scale - 1)
+    }
+
     #[match_rule("(Select (@affine=q x) (@affine=k x) (@affine=v x))", when = q.scale != k.scale)]
     fn attention(&mut self, x: String, q: Affine, k: Affine, v: Affine) -> String {
         let [q, k, v] = [q, k, v].map(|it| format!("{}x+{}", it.scale, it.bias));
@@ -94,6 +104,19 @@ fn each_use_makes_its_own_choices_and_finds_its_own_value() {
         let graph = three_projections([4, 5, 6], views, 0);
         assert_eq!(Printer::outputs(&graph), "attention(p0: 4x+1, 5x+2, 6x+3)");
     }
+}
+
+#[test]
+fn an_optional_named_pattern_may_be_outermost_and_have_a_name() {
+    let lowered = |affine: Option<[i64; 2]>| {
+        Printer::outputs(&graph(|g, [x]: [Id; 1]| {
+            let negated = g.neg(x);
+            let left = affine.map_or(negated, |affine| project(g, negated, affine, 0));
+            g.sub(left, x)
+        }))
+    };
+    assert_eq!([lowered(None), lowered(Some([4, 1]))], ["-2p0", "-5p0"]);
+    assert!(lowered(Some([4, 0])).starts_with("Sub("));
 }
 
 #[test]
