@@ -42,7 +42,7 @@ use grouping::explicit;
 /// | `inputs(x, y)` | The edges that patterns match, in pattern order. In a variant it defaults to the fields that hold ids. |
 /// | `edges(state)` | Edges that patterns do not match. They count as uses and are lowered. |
 /// | `late(state)` | Such edges that may name the node itself or a later one, as a frame state does. |
-/// | `ordering(memory)` | Such edges that only order two nodes, as memory tokens do. They are no uses. |
+/// | `ordering(memory)` | Such edges that only order two nodes, as memory tokens do. They are no uses. If `inputs` lists one too, `&` can look through it. |
 /// | `regions(body)` | Fields that hold nested regions. |
 /// | `data(count)` | Fields that are data although they have the id's type. |
 /// | `defaults(axis = 0)` | The values of the fields that `build!` may leave out. |

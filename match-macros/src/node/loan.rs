@@ -80,14 +80,14 @@ pub fn items(input: &DeriveInput, class: &Class, paths: &Paths) -> Option<TokenS
     Some(generated(quote! {
         #vis struct #fields<'__lent> #body
 
-        struct #loan(#private::Box<dyn Fn(&#fields<'_>) -> #private::Answer>, #private::Answer);
+        struct #loan(#private::Box<dyn #private::Fn(&#fields<'_>) -> #private::Answer>, #private::Answer);
 
         impl #node {
             #[doc(hidden)]
             #vis fn __inspect<__Id, __R: 'static>(
                 __node: &impl #public::Node<__Id>,
                 _: #private::bool,
-                __read: impl Fn(&#fields<'_>) -> #private::Option<__R> + 'static,
+                __read: impl #private::Fn(&#fields<'_>) -> #private::Option<__R> + 'static,
             ) -> #private::Option<__R> {
                 let mut __loan = #loan(#private::Box::new(move |__fields| #private::boxed(__read(__fields))), #private::None);
                 __node.copy_to(&mut __loan);

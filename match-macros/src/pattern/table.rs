@@ -115,6 +115,14 @@ impl Table {
         if is_alias && row.is_typed() { Some(vec![top]) } else { beneath.find_map(|found| found) }
     }
 
+    /// As bits, the arguments of `position` in which it covers a node.
+    pub fn covered_arguments(&self, position: usize) -> u128 {
+        let covers = |&child: &usize| {
+            self.0[child].is_typed() && self.upwards(child).all(|at| !self.0[at].pattern.looks)
+        };
+        self.children(position).filter(covers).fold(0, |bits, at| bits | 1 << self.0[at].argument)
+    }
+
     /// Whether `position` is the root, or an alternative for it.
     pub fn is_outermost(&self, position: usize) -> bool {
         self.upwards(position).skip(1).all(|above| self.0[above].is_either())

@@ -187,9 +187,7 @@ impl Body<'_> {
         );
         let takes_patch =
             rule.parameters.iter().any(|parameter| matches!(parameter.takes, Takes::Patch));
-        let is_root_id = |parameter: &Parameter| {
-            matches!(parameter.takes, Takes::Id { of: Subject::Position(0), .. })
-        };
+        let is_root_id = |parameter: &Parameter| matches!(parameter.takes, Takes::Id { of: Subject::Position(at), .. } if rule.table.is_outermost(at));
         let takes_root_id = rule.parameters.iter().any(is_root_id);
         quote!(#private::Signature::declared(&[#(#parameters),*], #output, #consumer, #takes_patch, #takes_root_id))
     }

@@ -186,8 +186,11 @@ fn pattern_checks(rule: &Rule, shared: &mut Shared, paths: &Paths) -> Vec<TokenS
             // Not read from the table, which an unknown type elsewhere in the pattern would spoil.
             let kinds = rule.types[position].iter().map(|ty| as_node_type(&ty.alias, paths));
             let (result, arguments) = (row.pattern.result, option(arguments(row, paths), paths));
-            let call = quote!(check_node(&[#(#kinds::KINDS),*], #result, #arguments));
-            let count = shared.checks.entry(call.to_string()).or_default();
+            let node = quote!(&[#(#kinds::KINDS),*], #result, #arguments);
+            let covered = rule.table.covered_arguments(position);
+            // Left out of the key, which keeps checks few: the rule set refuses what these miss.
+            let call = quote!(check_node(#node, #covered));
+            let count = shared.checks.entry(node.to_string()).or_default();
             *count += 1;
             if *count <= MAX_REPEATS {
                 add(call);

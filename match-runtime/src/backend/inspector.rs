@@ -17,8 +17,8 @@ pub(crate) trait Inspect {
 
     fn has_same_data(&self, first: Def, second: Def) -> bool;
 
-    /// Tests the field patterns of a position.
-    fn fields(&self, rule: &Rule, position: u8, node: Def, is_swapped: bool) -> bool;
+    /// Tests the field patterns of the position at `address`.
+    fn fields(&self, rule: &Rule, address: usize, node: Def, is_swapped: bool) -> bool;
 
     /// If the guard passes, gives the number of its bindings.
     fn guard(&mut self, facts: &Facts, choice: &Choice<'_>) -> Result<Option<u32>, Missing>;
@@ -49,9 +49,9 @@ impl<'g, B: Backend + ?Sized + 'g> Inspect for Inspector<'_, 'g, B> {
         first.zip(second).is_some_and(|(first, second)| same_data(&first, &second))
     }
 
-    fn fields(&self, rule: &Rule, position: u8, node: Def, is_swapped: bool) -> bool {
+    fn fields(&self, rule: &Rule, address: usize, node: Def, is_swapped: bool) -> bool {
         let id = self.ids[node as usize];
-        self.rules.body::<B>(rule).fields(self.graph, rule.address(position), id, is_swapped)
+        self.rules.body::<B>(rule).fields(self.graph, address, id, is_swapped)
     }
 
     fn guard(&mut self, facts: &Facts, choice: &Choice<'_>) -> Result<Option<u32>, Missing> {

@@ -132,7 +132,8 @@ impl<S: Subject> Matcher<'_, S> {
         {
             return Err(mismatch(test.slot, Reason::ListTooLong));
         }
-        if rare.has_fields && !subject.fields(self.rule, test.slot, node, is_swapped) {
+        if rare.fields.is_some_and(|address| !subject.fields(self.rule, address, node, is_swapped))
+        {
             return Err(mismatch(test.slot, Reason::Fields));
         }
         for &(slot, edge, may_be_hole) in &rare.elements {

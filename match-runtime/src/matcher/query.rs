@@ -40,8 +40,8 @@ impl<'g, B: Backend + ?Sized + 'g> Query<'_, 'g, B> {
         mut visit: impl FnMut(Match<'g, B::Ir>) -> ControlFlow<T>,
     ) -> ControlFlow<T> {
         let (graph, index) = (self.graph, &self.rules.index);
-        let fields = |rule: &Rule, position: u8, node, is_swapped| {
-            self.rules.body::<B>(rule).fields(graph, rule.address(position), node, is_swapped)
+        let fields = |rule: &Rule, address: usize, node, is_swapped| {
+            self.rules.body::<B>(rule).fields(graph, address, node, is_swapped)
         };
         let probe = |id| {
             let (class, inputs) = Direct(graph, fields).outline(id);

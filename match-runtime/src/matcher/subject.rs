@@ -21,8 +21,8 @@ pub(crate) trait Subject: Copy {
 
     fn has_same_data(&self, first: Self::Value, second: Self::Value) -> bool;
 
-    /// Tests the field patterns of a position.
-    fn fields(&self, rule: &Rule, position: u8, node: Self::Value, is_swapped: bool) -> bool;
+    /// Tests the field patterns of the position at `address`.
+    fn fields(&self, rule: &Rule, address: usize, node: Self::Value, is_swapped: bool) -> bool;
 
     /// The node of which `value` is that further result.
     fn producer(&self, value: Self::Value, result: u8) -> Option<Self::Value>;
@@ -59,8 +59,8 @@ impl Subject for Analysed<'_> {
         self.2.has_same_data(first, second)
     }
 
-    fn fields(&self, rule: &Rule, position: u8, node: Def, is_swapped: bool) -> bool {
-        self.2.fields(rule, position, node, is_swapped)
+    fn fields(&self, rule: &Rule, address: usize, node: Def, is_swapped: bool) -> bool {
+        self.2.fields(rule, address, node, is_swapped)
     }
 
     fn producer(&self, def: Def, result: u8) -> Option<Def> {
@@ -78,7 +78,9 @@ impl Subject for Analysed<'_> {
 /// A graph that has not been analysed.
 pub(crate) struct Direct<'a, I, Fields>(pub &'a I, pub Fields);
 
-impl<I: Ir, Fields: Fn(&Rule, u8, I::Id, bool) -> bool + Copy> Subject for Direct<'_, I, Fields> {
+impl<I: Ir, Fields: Fn(&Rule, usize, I::Id, bool) -> bool + Copy> Subject
+    for Direct<'_, I, Fields>
+{
     type Value = I::Id;
 
     fn number(&self, node: I::Id) -> usize {
@@ -103,8 +105,8 @@ impl<I: Ir, Fields: Fn(&Rule, u8, I::Id, bool) -> bool + Copy> Subject for Direc
         self.0.node(first).zip(self.0.node(second)).is_some_and(|(a, b)| same_data(&a, &b))
     }
 
-    fn fields(&self, rule: &Rule, position: u8, node: I::Id, is_swapped: bool) -> bool {
-        self.1(rule, position, node, is_swapped)
+    fn fields(&self, rule: &Rule, address: usize, node: I::Id, is_swapped: bool) -> bool {
+        self.1(rule, address, node, is_swapped)
     }
 
     fn producer(&self, id: I::Id, result: u8) -> Option<I::Id> {

@@ -102,7 +102,12 @@ impl Rule {
     ) -> Self {
         let pattern = Pattern::new(&parts);
         for parameter in &mut signature.parameters {
-            parameter.position = frame.slot(parameter.position.into()) as u8;
+            let slot = frame.slot(parameter.position.into());
+            // A node's edges are lowered where it is first covered.
+            let owner = parameter
+                .field
+                .and_then(|_| pattern.aliases(slot).find(|&at| pattern.steps[at].covers()));
+            parameter.position = owner.unwrap_or(slot) as u8;
         }
         let guard = guard_text(declaration);
         let sources: Vec<_> =
@@ -228,12 +233,6 @@ impl Rule {
     /// Whether both are expansions of one declared rule.
     pub(crate) fn is_sibling(&self, other: &Self) -> bool {
         self.rank == other.rank
-    }
-
-    /// What the rule's code calls the position in `slot`, when it tests fields.
-    #[inline]
-    pub(crate) fn address(&self, slot: u8) -> usize {
-        self.pattern.steps[usize::from(slot)].address
     }
 
     /// Whether the pattern is a bare name, which converts between types and covers no node.

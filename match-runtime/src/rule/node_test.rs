@@ -30,7 +30,8 @@ pub(crate) struct NodeTest {
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct RareTests {
     pub result: u8,
-    pub has_fields: bool,
+    /// The address of its field patterns, if it has any.
+    pub fields: Option<usize>,
     /// The slots that `fills` leaves out, each with its edge and whether it may be a hole.
     pub elements: Vec<(u8, Edge, bool)>,
     /// Where each list of a fixed length ends.
@@ -56,7 +57,7 @@ impl NodeTest {
         let mut fills = [SPARE_SLOT; 2];
         let mut rare = RareTests {
             result: step.position.result,
-            has_fields: !step.position.fields.is_empty(),
+            fields: (!step.position.fields.is_empty()).then_some(step.address),
             ends: step.ends.clone(),
             ..RareTests::default()
         };

@@ -64,13 +64,25 @@ const fn same_class(a: &Shape, b: &Shape) -> bool {
     same_text(a.name, b.name) && same_text(a.module, b.module)
 }
 
-/// Checks the arguments and the result of a typed position.
+/// Checks the arguments and the result of a typed position. `covered` has a bit for each argument
+/// in which a node is covered.
 pub const fn check_node(
     kinds: &[Kinds],
     result: u8,
     arguments: Option<&[Argument]>,
+    covered: u128,
 ) -> Option<Message> {
     let Ok(first) = nth(kinds, 0) else { return None };
+    let mut slot = 0;
+    while first.flags.has_special_edges && slot < first.inputs && slot < 128 {
+        if first.edges[slot].is_ordering() && covered >> slot & 1 != 0 {
+            let message = about(&first.edges[slot], first);
+            return Some(message.text(
+                " only orders nodes, so nothing is covered through it: put `&` before that node",
+            ));
+        }
+        slot += 1;
+    }
     for_each_shape!(shape in kinds => match (shape.results, arguments) {
         (Some(results), _) if result > 0 && result as usize >= results => {
             let message = Message::new("").name(shape.name).text(" has no result ").number(result as usize);

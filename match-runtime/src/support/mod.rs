@@ -47,7 +47,7 @@ pub use std::default::Default;
 pub use std::iter::{IntoIterator, Iterator};
 pub use std::marker::{PhantomData, Sized, Sync};
 pub use std::mem::swap;
-pub use std::ops::{Deref, FnMut};
+pub use std::ops::{Deref, Fn, FnMut};
 pub use std::option::Option::{self, None, Some};
 pub use std::primitive::{bool, str, u32, usize};
 pub use std::result::Result::{self, Err, Ok};

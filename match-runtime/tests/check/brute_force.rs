@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use match_runtime::__private::{Declaration, Declared, Entry, build, registered};
-use match_runtime::{FindingKind, NodeType, RuleSet, Strategy};
+use match_runtime::{FindingKind, NodeType, RuleSet, Strategy, match_pattern};
 
 use crate::ir::*;
 
@@ -56,6 +56,17 @@ partial_backend! { Pool;
     operand_load_times() -> Address = ("(Mul Load _)");
     operand_load_squared() -> Address = ("(Mul Load=l l)");
     operand_for_add(consumer: &AddNode) -> Address = ("Mul|Const");
+    form_either(x: Reg) -> Reg = ("(Add (Neg|Load | (Mul _ Const)) x)");
+    form_either_root(x: Reg) -> Reg = ("((Add x Const) | (Sub x Mul))");
+    form_optional(x: Reg, y: Reg) -> Reg = ("(Add (Neg? x) y)");
+    form_named(x: Reg, y: Reg) -> Reg = ("(Alu (@product x) y)");
+    form_named_with_guard(x: Reg) -> Reg = ("(Add @odd x)");
+    form_binding(x: Reg, value: i64) -> Reg = ("(Add x Const{value})");
+    form_look(x: Reg, y: Reg) -> Reg = ("(Add &Mul=x y)");
+    form_look_beneath(a: Reg, c: Reg) -> Reg = ("(Alu &(Mul a _) c)");
+    form_look_at_a_load(y: Reg) -> Reg = ("(Add &Load y)");
+    form_look_and_cover(x: Reg) -> Reg = ("(Add (Neg x) &Neg|Mul)");
+    form_look_for_an_operand(a: Memory) -> Reg = ("(Add &(Mul a _) _)");
     compare(x: Reg, y: Reg) -> Reg = ("(Cmp x y)");
     compare_right(x: Reg) -> Reg = ("(Cmp x Const)");
     compare_left(x: Reg) -> Reg = ("(Cmp Const x)");
@@ -64,6 +75,12 @@ partial_backend! { Pool;
     compare_carry(x: Reg) -> Reg = ("(Cmp{cond: Cond::Carry} x Const)");
     compare_negated(x: Reg, y: Reg) -> Reg = ("(Cmp (Neg x) y)");
 }
+
+#[match_pattern("(Mul x _)", inputs(x))]
+fn product(_: &Graph) {}
+
+#[match_pattern("Const{value}", when = value % 2 != 0)]
+fn odd(_: &Graph) {}
 
 /// A rule of the pool, with options of its own.
 #[derive(Clone, Copy)]
@@ -226,9 +243,22 @@ fn findings_on_names_and_operands_are_true() {
     let graphs = graphs(&[Op::Add, Op::Sub]);
     let is_in_pool = |name: &str| {
         ["plain_any", "plain_madd", "plain_right", "plain_unary"].contains(&name)
-            || !(name.starts_with("compare") || name.starts_with("plain"))
+            || !(name.starts_with("compare")
+                || name.starts_with("plain")
+                || name.starts_with("form"))
     };
     let counts = compare(sets(40), &graphs, is_in_pool, false);
+    assert!(counts.iter().all(|&count| count >= 3), "{counts:?}");
+}
+
+#[test]
+fn findings_on_expansions_and_looks_are_true() {
+    let is_in_pool = |name: &str| {
+        name.starts_with("form")
+            || ["plain_any", "plain_madd", "plain_right", "plain_unary", "operand_load"]
+                .contains(&name)
+    };
+    let counts = compare(sets(30), &graphs(&[Op::Add, Op::Sub]), is_in_pool, false);
     assert!(counts.iter().all(|&count| count >= 3), "{counts:?}");
 }
 
@@ -253,7 +283,7 @@ fn no_rule_that_is_called_shadowed_is_in_a_cheapest_cover() {
             for graph in &graphs {
                 let cover = rules.select(graph, &Pool).unwrap();
                 let fires =
-                    cover.matches().any(|found| std::ptr::eq(found.rule(), finding.rules()[0]));
+                    cover.matches().any(|found| found.rule().index() == finding.rules()[0].index());
                 assert!(!fires, "{finding}\n{rules}\n{graph:?}");
             }
         }

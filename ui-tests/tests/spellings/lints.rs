@@ -26,7 +26,10 @@ mod strict {
         reason = "the code that is written here trips these"
     )]
 
-    use match_runtime::{Backend, Handle, build, match_backend, match_rule, match_rules};
+    use match_runtime::{
+        Backend, Handle, build, match_backend, match_pattern, match_rule, match_rules,
+        matchable_node,
+    };
     use ui_tests::rewrites::{Changes, ForkNode, InvokeNode, NumberNode, SumNode, TreeId};
     use ui_tests::{AddNode, CallNode, CmpNode, Cond, ConstNode, Graph, Id, MulNode, Reg};
 
@@ -80,6 +83,30 @@ mod strict {
         fn other(&mut self, x: Reg, _y: Handle<Id>) -> Reg {
             x
         }
+    }
+
+    #[matchable_node(id = Id)]
+    enum Operation<'a> {
+        Symbol { name: &'a str, offsets: Vec<i64> },
+        Widen(Id),
+    }
+
+    const _: [fn() -> Operation<'static>; 2] =
+        [|| Operation::Symbol { name: "", offsets: Vec::new() }, || Operation::Widen(Id(0))];
+
+    #[match_pattern("(Symbol{name: \"a\" | \"b\", offsets: [value, ..]} | &Const{value})", when = value < arm.limit())]
+    fn small(arm: &Arm<'_>, value: i64) -> i64 {
+        value.min(arm.limit())
+    }
+
+    #[match_pattern((Mul x @small=factor), inputs(x))]
+    fn scaled(_arm: &Arm<'_>, factor: i64) -> i64 {
+        factor
+    }
+
+    #[match_rule((Add (Widen?=wide (@scaled?=factor x)) Const{value}), when = wide.is_some() && factor != Some(&value))]
+    fn indexed(_: &mut Arm<'_>, x: Reg, _wide: Option<&WidenNode>, _factor: Option<i64>) -> Reg {
+        x
     }
 
     #[match_rule("(Mul x Const{value: 1})", when = backend.limit() * 2 > 0)]

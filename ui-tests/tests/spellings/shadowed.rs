@@ -16,7 +16,7 @@ mod machine {
     }
 
     shadow!(Option Some None Result Ok Err Vec Box String Clone Copy Sized Sync From Into Default);
-    shadow!(FnMut Any Node NodeType Ir T B bool usize u32 str);
+    shadow!(Fn FnMut Any Node NodeType Ir T B bool usize u32 str);
 
     #[allow(dead_code)]
     mod core {}
@@ -57,6 +57,7 @@ mod machine {
             values: vec::Vec<Id>,
             state: option::Option<Id>,
         },
+        Symbol(vec::Vec<u8>),
         BitOr(Id, Id),
         BitXor(Id, Id),
     }
@@ -118,6 +119,21 @@ mod machine {
             self.0.push(value);
             value
         }
+    }
+
+    #[::match_runtime::match_pattern((Symbol{0: [byte, ..]} | Number{width: Width::Bits(byte)}))]
+    fn byte(_: &Graph, byte: u8) -> i64 {
+        <i64 as ::std::convert::From<u8>>::from(byte)
+    }
+
+    #[match_rule((BitOr (@low_byte?=low x) _), priority = -1, when = false)]
+    fn masked(_: &mut Base<'_>, x: i64, low: option::Option<i64>) -> i64 {
+        low.unwrap_or(x)
+    }
+
+    #[::match_runtime::match_pattern((BitAnd x @byte=mask), inputs(x))]
+    fn low_byte(_: &Graph, mask: i64) -> i64 {
+        mask
     }
 
     #[match_rule((Print values..))]

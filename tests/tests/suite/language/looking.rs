@@ -31,6 +31,11 @@ impl Printer {
         self.emit(format!("through {}, {y}", x.0))
     }
 
+    #[match_rule("(Select &Load=l Load=l _)")]
+    fn twice(&mut self, l_x: Source) -> String {
+        self.emit(format!("twice {}", l_x.0))
+    }
+
     #[match_rule("x")]
     fn register(&mut self, x: String) -> Source {
         Source(x)
@@ -94,6 +99,16 @@ fn what_is_only_looked_at_is_not_lowered() {
 }
 
 #[test]
+fn a_node_that_is_looked_at_and_covered_is_covered() {
+    let graph = graph(|g, [p]| {
+        let pointer = g.load(p);
+        let loaded = g.load(pointer);
+        g.select(loaded, loaded, p)
+    });
+    assert_eq!(Printer::code(&graph), ["twice [p0]"]);
+}
+
+#[test]
 fn nothing_is_read_through_a_value_that_is_overwritten() {
     let graph = graph(|g, [x, y]| {
         let k = g.int(3);
@@ -114,7 +129,7 @@ fn nothing_is_read_through_a_value_that_is_overwritten() {
 }
 
 mod tokens {
-    use match_runtime::{RuleSetError, match_rule, matchable_node};
+    use match_runtime::{RuleSetError, match_pattern, match_rule, matchable_node};
 
     use crate::support::{List, Logging, backend};
 
@@ -155,7 +170,10 @@ mod tokens {
         format!("[{p}] after {memory_id}")
     }
 
-    #[match_rule("(Load (Store _ p v) p)")]
+    #[match_pattern("(Store _ p v)", inputs(p, v))]
+    fn stored(_: &List<Op>) {}
+
+    #[match_rule("(Load (@stored p v) p)")]
     fn covering(_: &mut Covering, v: String) -> String {
         v
     }
