@@ -128,6 +128,6 @@ pub use node::{
 };
 pub use registry::RuleSetError;
 pub use rewrite::{EdgeChange, Patch, Replacement, Rewritable, RewriteError};
-pub use rule::Rule;
+pub use rule::{Rule, Subpattern};
 pub use rule_set::RuleSet;
 pub use select::Strategy;

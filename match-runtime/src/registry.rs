@@ -6,7 +6,9 @@ use std::fmt;
 
 use crate::backend::{Backend, Declared, Entry, Registration, RuleBody};
 use crate::matcher::Index;
-use crate::rule::{Goal, OperandType, Output, ParameterKind, Rule, Signature, expand, source_keys};
+use crate::rule::{
+    Declaration, Goal, OperandType, Output, ParameterKind, Rule, Signature, expand, source_keys,
+};
 
 /// The search keeps the types that it has visited in the bits of a `u128`.
 const MAX_OPERAND_TYPES: usize = 127;
@@ -134,6 +136,24 @@ impl<Body: ?Sized> Compiled<Body> {
         rule: &Rule,
     ) -> &'a dyn RuleBody<B> {
         B::open(self.bodies[rule.index])
+    }
+
+    /// The entries of the rules that are not overridden, with the highest priorities for `first`.
+    pub fn entries_preferring(&self, first: &[&Rule]) -> Vec<Entry<Body>> {
+        let entry = |rule: &Rule| {
+            let place = first.iter().position(|other| other.is_declared_as(rule));
+            let priority = match place {
+                Some(place) => i32::MAX - place as i32,
+                None => rule.priority().min(i32::MAX - first.len() as i32),
+            };
+            let mut declaration = rule.declaration;
+            if priority != declaration.priority || declaration.overrides.is_some() {
+                let changed = Declaration { priority, overrides: None, ..*declaration };
+                declaration = Box::leak(Box::new(changed));
+            }
+            Entry { declaration, body: self.bodies[rule.index], inheritance: rule.inheritance }
+        };
+        self.rules.iter().filter(|rule| rule.is_first).map(entry).collect()
     }
 
     /// `None` for [`Goal::VALUE`].

@@ -15,7 +15,7 @@ use crate::matcher::{Match, Query};
 use crate::pool::Pool;
 use crate::registry::{Compiled, RuleSetError, registered};
 use crate::rewrite::{DEFAULT_LIMIT, Rewritable, RewriteError, Rewriter, Workbench};
-use crate::rule::Rule;
+use crate::rule::{Rule, Subpattern};
 use crate::select::Strategy;
 
 struct Shared<Body: ?Sized + 'static, Id> {
@@ -163,6 +163,41 @@ impl<B: Backend + ?Sized> RuleSet<B> {
         Rewriter::new(&self.shared.compiled, buffers, graph, backend, self.rewrite_limit).run()
     }
 
+    /// Fires one rewrite of this set at `node`, once, whatever outranks it. Returns whether it fired.
+    ///
+    /// It looks at the whole graph, so it takes linear time.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`RuleSet::rewrite`], and if the graph does not hold `node`.
+    pub fn rewrite_once(
+        &self,
+        graph: &mut B::Ir,
+        backend: &mut B,
+        node: IdOf<B>,
+        rule: &Rule,
+    ) -> Result<bool, RewriteError<IdOf<B>, B::Error>>
+    where
+        B: Backend<Ir: Rewritable, Value = IdOf<B>>,
+    {
+        let buffers = &mut self.shared.workbenches.lend();
+        Rewriter::new(&self.shared.compiled, buffers, graph, backend, self.rewrite_limit)
+            .once(node, rule)
+    }
+
+    /// A new set for testing rules that lower, in which `first` outrank all others.
+    ///
+    /// [`RuleSet::iter`] lists `first` as given, and then the others in their old order. The set
+    /// is compiled afresh, and kept until the program ends.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`RuleSet::new`].
+    pub fn preferring(&self, first: &[&Rule]) -> Result<Self, RuleSetError> {
+        let shared = build::<B>(self.shared.compiled.entries_preferring(first))?.shared;
+        Ok(Self { shared, ..*self })
+    }
+
     /// The same rules, with another limit on the rewrites that may follow from one node.
     ///
     /// The default is 100,000. The graph's size is added to it.
@@ -174,6 +209,14 @@ impl<B: Backend + ?Sized> RuleSet<B> {
     /// The rules by `phase`, `priority`, the size of their patterns, inheritance and source order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &'static Rule> + use<B> {
         Vec::from_iter(self.shared.compiled.rules.iter().filter(|rule| rule.is_first)).into_iter()
+    }
+
+    /// The roots of each expansion of `rule`, for a tool that builds graphs from patterns.
+    ///
+    /// Commutative variants are not listed. A repeated name has its node at every position.
+    pub fn subpatterns(&self, rule: &Rule) -> Vec<Vec<Subpattern>> {
+        let expansions = self.shared.compiled.rules.iter().filter(|it| it.is_declared_as(rule));
+        expansions.map(Rule::subpatterns).collect()
     }
 
     /// Looks for mistakes in the rules. It is meant for a unit test, which asserts that there are

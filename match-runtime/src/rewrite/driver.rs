@@ -18,7 +18,7 @@ use super::rewritable::Rewritable;
 use super::worklist::Worklist;
 use crate::backend::{Backend, Bindings, Call, Fault, IdOf, Inspector};
 use crate::coverage::Coverage;
-use crate::facts::{Analysis, Place, flag};
+use crate::facts::{Analysis, IrError, Place, flag};
 use crate::ir::Ir;
 use crate::matcher::Orders;
 use crate::pool::Buffers;
@@ -113,6 +113,24 @@ where
         Ok(self.fired)
     }
 
+    /// Fires `rule` at `node` if it applies there, and nothing else.
+    pub fn once(mut self, node: IdOf<B>, rule: &Rule) -> Rewritten<B, bool> {
+        self.begin()?;
+        let found = self.buffers.facts.locate(self.graph, self.graph.resolve(node));
+        let (rules, (place, _)) = (self.rules, found.ok_or(IrError::NotScheduled(node))?);
+        for rule in rules.rules.iter().filter(|own| own.is_declared_as(rule)) {
+            if rule.has_operands || rule.goal != Goal::VALUE {
+                return Err(RewriteError::UsesOperands(rule));
+            }
+            for variant in rules.index.variants_of(rule) {
+                if self.buffers.facts.at(place).is_live_node() && self.fire(variant, place)? {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
     fn run_phase(&mut self) -> Rewritten<B, ()> {
         let mut first = None;
         loop {
@@ -130,13 +148,18 @@ where
         }
     }
 
-    fn reach_fixpoint(&mut self) -> Rewritten<B, ()> {
+    fn begin(&mut self) -> Rewritten<B, ()> {
         self.buffers.facts.analyse(self.graph, &self.rules.index)?;
         self.buffers.worklist.clear();
         self.buffers.fresh.clear();
         self.spent.clear();
         self.stage.interner = Interner::new();
         self.order = Order::new(self.buffers.facts.scheduled);
+        Ok(())
+    }
+
+    fn reach_fixpoint(&mut self) -> Rewritten<B, ()> {
+        self.begin()?;
         self.editor().remove_dead();
         let mut before = self.rewrites;
         for place in 0..self.buffers.facts.scheduled {

@@ -149,6 +149,7 @@ pub struct Signature {
     pub consumer: Option<&'static [Kinds]>,
     pub takes_patch: bool,
     pub takes_root_id: bool,
+    pub takes_graph: bool,
 }
 
 impl Signature {
@@ -164,6 +165,7 @@ impl Signature {
             consumer,
             takes_patch,
             takes_root_id: false,
+            takes_graph: false,
         }
     }
 
@@ -175,6 +177,7 @@ impl Signature {
         consumer: Option<&'static [Kinds]>,
         takes_patch: bool,
         takes_root_id: bool,
+        takes_graph: bool,
     ) -> Self {
         let parameter = |&(position, field, kind): &DeclaredParameter| Parameter {
             position,
@@ -182,7 +185,7 @@ impl Signature {
             kind: kind(),
         };
         let parameters = parameters.iter().map(parameter).collect();
-        Self { parameters, output: output(), consumer, takes_patch, takes_root_id }
+        Self { parameters, output: output(), consumer, takes_patch, takes_root_id, takes_graph }
     }
 }
 

@@ -12,6 +12,7 @@ mod misuse;
 mod node_test;
 mod order;
 mod pattern;
+mod subpattern;
 
 use std::cmp::Reverse;
 use std::fmt;
@@ -29,6 +30,7 @@ pub(crate) use node_test::{NodeTest, RareTests, SPARE_SLOT, way};
 pub use order::Origin;
 pub(crate) use order::source_keys;
 pub(crate) use pattern::{Edge, Pattern, Step};
+pub use subpattern::Subpattern;
 
 /// What a derivation must produce: a node's values, or an operand of one type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

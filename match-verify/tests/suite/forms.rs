@@ -1,0 +1,106 @@
+//! Each form of pattern has a right rule and a wrong one, which fails only in that form's own case.
+
+use graph_ir::nodes::*;
+use graph_ir::{Graph, NodeId};
+use match_runtime::{match_pattern, match_rule, match_rules};
+use match_verify::graph::Ready;
+use match_verify::{Report, Verdict};
+
+use crate::wrong::{Patch, int};
+use crate::{quick, rewriter};
+
+#[match_pattern("(Shl x Const{value: count})", inputs(x), when = (0..32).contains(&count))]
+fn shifted(_: &Graph, count: i64) -> i64 {
+    1 << count
+}
+
+rewriter!(Forms);
+
+#[match_rules]
+impl Forms {
+    #[match_rule("((Add x Const{value: 0}) | (Mul x Const{value: 1}))")]
+    fn alternatives(&mut self, x: NodeId) -> NodeId {
+        x
+    }
+
+    #[match_rule("((Add x Const{value: 0}) | (Mul x Const{value: 0}))")]
+    fn wrong_alternative(&mut self, x: NodeId) -> NodeId {
+        x
+    }
+
+    #[match_rule("(FAbs (FNeg? x))")]
+    fn optional(&mut self, root: &FAbsNode, x: NodeId, patch: &mut Patch<'_>) -> NodeId {
+        patch.add(FAbsNode { x, ..*root })
+    }
+
+    #[match_rule("(FNeg (FNeg? x))")]
+    fn wrong_without_the_node(&mut self, x: NodeId) -> NodeId {
+        x
+    }
+
+    #[match_rule("(Sub x Const{ty, value})")]
+    fn bindings(
+        &mut self,
+        x: NodeId,
+        ty: graph_ir::Type,
+        value: i64,
+        patch: &mut Patch<'_>,
+    ) -> NodeId {
+        let y = int(patch, ty, value.wrapping_neg());
+        patch.add(AddNode { ty, x, y })
+    }
+
+    /// Its `x` is not that of the named pattern.
+    #[match_rule("(Add (@shifted=factor y) x)")]
+    fn named(
+        &mut self,
+        root: &AddNode,
+        x: NodeId,
+        y: NodeId,
+        factor: i64,
+        patch: &mut Patch<'_>,
+    ) -> NodeId {
+        let factor = int(patch, root.ty, factor);
+        let y = patch.add(MulNode { ty: root.ty, x: y, y: factor });
+        patch.add(AddNode { x, y, ..*root })
+    }
+
+    #[match_rule("(DivU (@shifted=factor x) Const=k)", when = k.value == *factor)]
+    fn wrong_with_a_named_pattern(&mut self, x: NodeId) -> NodeId {
+        x
+    }
+
+    #[match_rule("(And &Load{width: Width::W8, signed: false}=x Const{value: 255})")]
+    fn looks(&mut self, x: NodeId) -> NodeId {
+        x
+    }
+
+    /// A store may stand between the old load and the new one.
+    #[match_rule("(Extend &Load=load)", when = load.width == root.from && load.width <= Width::of(root.ty))]
+    fn wrong_to_load_again(
+        &mut self,
+        root: &ExtendNode,
+        load: &LoadNode,
+        patch: &mut Patch<'_>,
+    ) -> NodeId {
+        patch.add(LoadNode { ty: root.ty, signed: root.signed, ..*load })
+    }
+
+    #[match_rule("(Sub (Add x y) x)", phase = 1, exclusive)]
+    fn later_phase(&mut self, y: NodeId) -> NodeId {
+        y
+    }
+}
+
+/// Exactly the rules whose names start with "wrong" are, and none is unreached.
+pub fn assert_as_named(report: &Report) {
+    for rule in report.iter() {
+        assert_eq!(rule.verdict() == Verdict::Wrong, rule.method().starts_with("wrong"), "{rule}");
+        assert_ne!(rule.verdict(), Verdict::Unreached, "{rule}");
+    }
+}
+
+#[test]
+fn every_expansion_of_a_rewrite_is_verified() {
+    assert_as_named(&quick().with_effort(300).rewrites(&Ready, || Forms));
+}
