@@ -13,6 +13,8 @@ mod script;
 mod service;
 mod source;
 mod trap;
+#[cfg(all(test, target_arch = "x86_64", target_os = "linux"))]
+mod verify;
 pub mod x64;
 
 #[cfg(all(doctest, target_arch = "x86_64", target_os = "linux"))]

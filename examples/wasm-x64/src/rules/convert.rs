@@ -54,7 +54,12 @@ impl X64<'_> {
         self.extend(root.ty, root.signed, width(root.from), x.sized(width(root.from)).into())
     }
 
-    #[match_rule("(Extend{signed: false, from: Width::W32} x)", cost = 0, priority = 1)]
+    #[match_rule(
+        "(Extend{signed: false, from: Width::W32} x)",
+        when = graph.type_of(x.id()) == Some(I32),
+        cost = 0,
+        priority = 1
+    )]
     fn already_extended(&mut self, x: Reg) -> Reg {
         x.sized(Qword)
     }
