@@ -73,7 +73,7 @@ impl Machine for X86 {
 #[ignore = "needs z3"]
 fn every_rule_is_verified() {
     let effort = if cfg!(debug_assertions) { 100 } else { 1000 };
-let report = Verifier::new().with_effort(effort).lowering(&Graphs, &X86);
+    let report = Verifier::new().with_effort(effort).lowering(&Graphs, &X86);
     println!("{report}");
     report.assert_verified();
     let proved = report.count(Verdict::Proved) + report.count(Verdict::ProvedOnWitnesses);
