@@ -189,6 +189,7 @@ pub fn match_rules(options: TokenStream, item: TokenStream) -> TokenStream {
 /// | `Const`, `Load=l` | A node of that type, whatever its inputs are. |
 /// | `(Add\|Sub=op x y)` | Either type. |
 /// | `Const{value: 0..8}=k`, `Const{value}` | A node whose fields match these Rust patterns, which may bind. |
+/// | `(Concat Const..)`, `(_ Const{value}..)` | A node of that type, or any pure one, whose inputs all fit one pattern. `value` is a `Vec`. |
 /// | `(DivRem.1 x y)` | Result 1 of a node. |
 /// | `(Call f args..)`, `(Branch c [t..] [f..])` | Input lists. |
 /// | `((Div x k) \| (Mul x k))` | Either subtree. Both bind the same names. |

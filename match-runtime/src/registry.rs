@@ -3,9 +3,11 @@
 use std::any::{Any, type_name};
 use std::cmp::Reverse;
 use std::fmt;
+use std::sync::OnceLock;
 
 use crate::backend::{Backend, Declared, Entry, Registration, RuleBody};
 use crate::matcher::Index;
+use crate::rewrite::Overlaps;
 use crate::rule::{
     Declaration, Goal, OperandType, Output, ParameterKind, Rule, Signature, expand, source_keys,
 };
@@ -68,6 +70,8 @@ pub(crate) struct Compiled<Body: ?Sized + 'static> {
     pub depth: u8,
     /// Whether the rules are known to be rewrites.
     pub is_rewriting: bool,
+    /// Only rewriting needs them.
+    pub overlaps: OnceLock<Overlaps>,
 }
 
 pub(crate) type CompiledFor<B> = Compiled<<B as Declared>::Body>;
@@ -127,7 +131,15 @@ impl<Body: ?Sized> Compiled<Body> {
         let depth = rules.iter().map(|rule| rule.pattern.depth()).max().unwrap_or(0) as u8;
         let rules = &*rules.leak();
         let index = Index::new(rules, operand_types.len() + 1);
-        Ok(Self { rules, bodies, operand_types, index, depth, is_rewriting })
+        Ok(Self {
+            rules,
+            bodies,
+            operand_types,
+            index,
+            depth,
+            is_rewriting,
+            overlaps: OnceLock::new(),
+        })
     }
 
     #[inline]

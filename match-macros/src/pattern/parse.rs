@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! pattern  = "&"? ("(" head argument* ")" | "(" pattern ("|" pattern)+ ")" | head) | name | "_"
+//!          | "&"? "(" (head | "_" ("=" name)?) head ".." ")"
 //! argument = element | "[" element* "]"
 //! element  = pattern | name? ".."
 //! head     = (type ("|" type)* ("." number)? | "@" (word "::")* word) "?"? ("=" name)?
@@ -181,9 +182,16 @@ impl Parser {
             Some(at) => self.named(&at)?,
             None => {
                 let first = self.word("a node type after `(`, as in `(Add x y)`")?;
-                self.head(first)?
+                match first.text == "_" {
+                    true => self.finish_head(any(None, first.at))?,
+                    false => self.head(first)?,
+                }
             }
         };
+        let is_plain = matches!(pattern.form, Form::Plain);
+        if is_plain && (self.dots_after_head().is_some() || pattern.alternatives.is_empty()) {
+            return self.each(pattern);
+        }
         if self.peeks("|") {
             self.count(open)?;
             return self.either(complete(pattern)?, open);
@@ -208,6 +216,33 @@ impl Parser {
                 "a node's name goes right after its type, as in `(Mul=m a b)`",
             )),
             None => complete(pattern),
+        }
+    }
+
+    /// Where the `..` is, if the inputs start with a node type and end as in `Const=k..)`.
+    fn dots_after_head(&self) -> Option<usize> {
+        let is_bracket = |&at: &usize| ["(", ")", "[", "]"].iter().any(|it| self.is_mark(at, it));
+        let dots = (0..self.tokens.len()).find(is_bracket)?.checked_sub(1).filter(|&at| at > 0)?;
+        let is_head = !self.is_no_type(dots - 1) || (dots > 1 && self.is_mark(dots - 2, "="));
+        (is_head && !self.is_no_type(0) && self.is_mark(dots, "..")).then_some(dots)
+    }
+
+    /// The rest of `(Concat Const..)`.
+    fn each(&mut self, node: Pattern) -> Parsed<Pattern> {
+        let (at, dots) = (self.here(), self.dots_after_head());
+        let malformed = |at| {
+            Mistake::new(
+                at,
+                "one node type with `..` stands for all the inputs, as in `(Concat Const..)`; only then may the node be any, as in `(_ Const..)`",
+            )
+        };
+        self.tokens.remove(dots.ok_or(malformed(&at))?);
+        let first = self.word("a node type")?;
+        let each = self.head(first)?;
+        let is_plain = |it: &Pattern| !it.is_optional && it.result == 0;
+        match self.eat(")").filter(|_| is_plain(&each) && is_plain(&node)) {
+            Some(_) => Ok(Pattern { each: Some(Box::new(each)), ..node }),
+            None => Err(malformed(&at)),
         }
     }
 
@@ -395,6 +430,7 @@ fn any(name: Option<Word>, at: Location) -> Pattern {
         name,
         is_rest: false,
         arguments: None,
+        each: None,
         at,
     }
 }

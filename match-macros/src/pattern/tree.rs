@@ -23,6 +23,8 @@ pub struct Pattern {
     pub is_rest: bool,
     /// `None` unless it is in parentheses.
     pub arguments: Option<Vec<Argument>>,
+    /// The `Const` of `(Concat Const..)` or `(_ Const..)`, which every input must fit.
+    pub each: Option<Box<Pattern>>,
     /// Its first type, or else its name.
     pub at: Location,
 }
@@ -114,6 +116,7 @@ impl fmt::Display for Pattern {
                 return write!(f, "({})", joined(self.arguments.iter().flatten(), " | "));
             }
             Form::Named(path) => format!("@{}", joined(path, "::")),
+            Form::Plain if self.alternatives.is_empty() && self.each.is_some() => "_".to_owned(),
             Form::Plain if self.alternatives.is_empty() => {
                 let dots = if self.is_rest { ".." } else { "" };
                 return write!(f, "{}{dots}", name.as_deref().unwrap_or("_"));
@@ -125,6 +128,9 @@ impl fmt::Display for Pattern {
         }
         head.extend(self.is_optional.then_some('?'));
         head.extend(name.map(|name| format!("={name}")));
+        if let Some(each) = &self.each {
+            return write!(f, "({head} {each}..)");
+        }
         match self.arguments.as_deref() {
             None => f.write_str(&head),
             Some([]) => write!(f, "({head})"),

@@ -307,7 +307,10 @@ impl Body<'_> {
 
     fn guard(&self) -> Option<TokenStream> {
         let (private, backend, checked) = (&self.paths.private, backend_local(), self.backend);
-        if self.rule.options.when.is_none() && self.rule.uses.is_empty() {
+        if self.rule.options.when.is_none()
+            && self.rule.uses.is_empty()
+            && self.rule.each.is_empty()
+        {
             return None;
         }
         let call = self.keeps_bindings().then(|| self.call()).flatten();
@@ -337,6 +340,7 @@ impl Body<'_> {
     /// The `if`s nest, since edition 2021 has no `let` chains.
     pub fn tests(&self, verdict: &TokenStream, failed: &TokenStream) -> TokenStream {
         let (private, finds) = (&self.paths.private, self.finds(failed));
+        let finds = TokenStream::from_iter([finds, super::each::tests(self, failed)]);
         let Some(guard) = &self.rule.options.when else {
             return quote!(#finds #private::Ok(#verdict));
         };

@@ -65,7 +65,7 @@ pub fn declaration(
     let (checks, positions) = positions(rule, shared, paths);
     let (method, pattern) =
         (rule.function.name.unraw().to_string(), rule.table.0[0].pattern.to_string());
-    let guard = option(options.when.as_ref().map(tidy), paths);
+    let guard = option(rule.guard_text(), paths);
     let [priority, phase] = [&options.priority, &options.phase].map(|number| {
         number.as_ref().map_or(quote!(0), |number| without_self(number, &at_static(&target.ty)))
     });
@@ -146,6 +146,7 @@ fn position(rule: &Rule, position: usize, paths: &Paths) -> TokenStream {
             .map(|element| quote!(element: #private::Some(#element))),
         row.name().map(|name| quote!(name: #name)),
         row.same_as.map(|first| first as u8).map(|first| quote!(same_as: #private::Some(#first))),
+        (row.pattern.each.is_some() && !row.is_typed()).then(|| quote!(is_any_node: true)),
         row.pattern.is_rest.then(|| quote!(rest: true)),
         row.is_typed().then(|| quote!(kinds: &[#(#kinds::KINDS),*])),
         (!tests.is_empty()).then(|| quote!(fields: &[#(#tests),*])),

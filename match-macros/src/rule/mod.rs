@@ -7,6 +7,7 @@ mod block;
 mod body;
 mod conditional;
 mod declaration;
+mod each;
 mod field_pattern;
 mod fields;
 mod model;

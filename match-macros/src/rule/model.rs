@@ -30,6 +30,7 @@ pub struct Rule<'a> {
     pub types: Vec<Vec<NodeType>>,
     /// The position of each `@name`, with the alias of its type.
     pub uses: Vec<(usize, Ident)>,
+    pub each: Vec<super::each::Each>,
     pub options: Options,
     /// The operands of the guard's outermost `&&`s.
     pub conditions: Vec<Expr>,

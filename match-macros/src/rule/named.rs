@@ -24,7 +24,7 @@ use crate::pattern::{Form, Mistake};
 use crate::quiet::generated;
 use crate::refusal::checked as checked_type;
 use crate::target::Target;
-use crate::tokens::{backend_local, bare, tidy};
+use crate::tokens::{backend_local, bare};
 
 pub fn match_pattern(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let (mut errors, paths) = (Errors::default(), Paths::find());
@@ -152,7 +152,7 @@ fn implement(body: &Body, inputs: &[u8], vis: &TokenStream) -> TokenStream {
     let (mut shared, references) = (Shared::default(), body.references().declarations());
     let (checks, positions) = positions(rule, &mut shared, body.paths);
     let (shared, text) = (shared.items, name.unraw().to_string());
-    let guard = option(rule.options.when.as_ref().map(tidy), body.paths);
+    let guard = option(rule.guard_text(), body.paths);
     let fields = body.field_functions().map(|[(parameters, test), (_, show)]| {
         quote!(#vis fn __fields<#lifetimes>(#parameters) #test #vis fn __field_values<#lifetimes>(#parameters) #show)
     });

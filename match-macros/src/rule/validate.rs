@@ -169,6 +169,7 @@ impl<'a> Checker<'a, '_, '_> {
             Expr::Let(binding) => bound_names(&binding.pat),
             _ => Vec::new(),
         });
+        let bindings = rule.each.iter().flat_map(|each| each.bindings().cloned()).chain(bindings);
         let mut binder = Binder::new(&rule.table, bindings.collect(), self.is_named);
         for (name, ty) in &self.function.parameters {
             match binder.bind(name, ty) {
@@ -205,12 +206,14 @@ impl<'a> Checker<'a, '_, '_> {
                 .collect()
         });
         let (types, function, span) = (types.collect(), self.function, attribute.span);
+        let each = super::each::all(&table, &source, &attributes, self.types, self.errors);
         let uses = table.0.iter().enumerate().filter_map(|(position, row)| {
             let Form::Named(path) = &row.pattern.form else { return None };
             Some((position, self.types.resolve_named(path, &source, &attributes)))
         });
         Rule {
             uses: uses.collect(),
+            each,
             function,
             source,
             table,

@@ -4,9 +4,10 @@ use std::fmt;
 
 use super::rest::Rest;
 use super::uses::Uses;
-use crate::facts::{Def, Facts};
+use crate::facts::{Def, Facts, flag};
 use crate::ir::Ir;
 use crate::matcher::{SLOTS, Slots};
+use crate::node::{Effect, FieldKind, Node};
 use crate::rule::{Frame, Rule};
 use crate::select::Choice;
 
@@ -96,6 +97,27 @@ impl<'a, 'g, I: Ir> Site<'a, 'g, I> {
         'g: 'both,
     {
         Uses::new(self.graph, self.facts.map(|facts| (facts, self.ids)))
+    }
+
+    /// The inputs that `(_ Type..)` tests, if the node has any and they may be looked at.
+    pub fn all_inputs(&self, position: usize) -> Option<Vec<I::Id>> {
+        let (id, node) = (self.id(position), self.graph.node(self.id(position))?);
+        let (class, mut inputs) = (node.class(), Vec::new());
+        let is_any = !self.rule.pattern.steps[position].is_typed();
+        let slots = if is_any { class.edges().len() } else { class.inputs().len() };
+        node.for_each_edge(&mut |slot, id| {
+            inputs.extend((slot < slots).then(|| self.graph.resolve(id)))
+        });
+        let has_regions = class.fields().iter().any(|field| field.kind() == FieldKind::Region);
+        let is_pure = class.effect().max(self.graph.effect(id)) == Effect::Pure;
+        let may_look = self.facts.is_none_or(|facts| {
+            let (place, root) = (self.slots[position], facts.place(self.slots[0]));
+            let mut values = facts.inputs(place).map(|def| facts.place(def)).chain([place]);
+            values.all(|it| facts.region(it) == facts.region(root))
+                && facts.inputs(place).all(|it| !facts.at(facts.place(it)).is(flag::OVERWRITTEN))
+        });
+        let is_plain = !is_any || (is_pure && !has_regions && !class.is_phi());
+        (is_plain && may_look && !inputs.is_empty()).then_some(inputs)
     }
 
     /// The list that `name..` captured.

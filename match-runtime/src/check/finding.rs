@@ -29,6 +29,9 @@ pub enum FindingKind {
     NamesNoNode,
     /// The rewrite returns more ids than its root has results, and the rest are dropped.
     ExtraResults,
+    /// The first rewrite never fires, because one of the others replaces an inner node of its match
+    /// before it has its turn.
+    Preempted,
 }
 
 /// One thing that [`RuleSet::check`](crate::RuleSet::check) found.
@@ -46,6 +49,7 @@ pub(super) enum Detail {
     NoUnconditionalRule { class: &'static NodeClass, has_rule: bool },
     UnproducedOperand(&'static str),
     NamesNoNode,
+    Preempted,
     ExtraResults { class: &'static NodeClass, results: usize },
 }
 
@@ -58,6 +62,7 @@ impl Finding {
             Detail::Ambiguous { .. } => FindingKind::Ambiguous,
             Detail::NoUnconditionalRule { .. } => FindingKind::NoUnconditionalRule,
             Detail::UnproducedOperand(_) => FindingKind::UnproducedOperand,
+            Detail::Preempted => FindingKind::Preempted,
             Detail::NamesNoNode => FindingKind::NamesNoNode,
             Detail::ExtraResults { .. } => FindingKind::ExtraResults,
         }
@@ -86,6 +91,10 @@ impl Finding {
     fn headline(&self) -> String {
         match &self.detail {
             Detail::Shadowed => format!("`{}` can never fire", self.rules[0].method()),
+            Detail::Preempted => format!(
+                "`{}` can never fire: an inner node of its match is always rewritten first",
+                self.rules[0].method()
+            ),
             Detail::NeverSafe { capture, .. } => format!(
                 "`{}` can never fire: it covers `{capture}` and also takes its value",
                 self.rules[0].method()
@@ -117,6 +126,7 @@ impl Finding {
     fn roles(&self) -> [&'static str; 2] {
         match self.detail {
             Detail::Shadowed => ["the rule", "shadowed by"],
+            Detail::Preempted => ["the rule", "preempted by"],
             Detail::NeverSafe { .. } | Detail::NamesNoNode | Detail::ExtraResults { .. } => {
                 ["the rule"; 2]
             }
@@ -143,6 +153,11 @@ impl Finding {
                     duplicate.unwrap_or_default()
                 )
             }
+            Detail::Preempted => format!(
+                "nodes are rewritten before their users, whatever the priorities: give what \
+                 preempts it a later phase, as in `phase = {}`, or mark it `allow(shadowed)`",
+                self.rules[0].phase().saturating_add(1)
+            ),
             Detail::Shadowed => "remove it, raise its `priority`, guard what shadows it, or mark \
                                  it `allow(shadowed)`"
                 .to_owned(),
@@ -209,7 +224,10 @@ impl fmt::Display for Finding {
 impl Finding {
     /// Adds the rivals of another expansion of the same rule.
     pub(super) fn joined(mut self, other: Self) -> Self {
-        if matches!((&self.detail, other.detail), (Detail::Shadowed, Detail::Shadowed)) {
+        if matches!(
+            (&self.detail, other.detail),
+            (Detail::Shadowed, Detail::Shadowed) | (Detail::Preempted, Detail::Preempted)
+        ) {
             self.rules = declared(self.rules.into_iter().chain(other.rules));
         }
         self

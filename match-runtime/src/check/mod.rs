@@ -77,7 +77,9 @@ impl Findings {
                 } else {
                     never_safe::find(rule)
                 };
-                match refused.or_else(|| shadow::find(&grammar, rule, strategy)) {
+                let preempted = || is_rewriting.then(|| rewrites::preempted(&grammar, rule))?;
+                match refused.or_else(|| shadow::find(&grammar, rule, strategy)).or_else(preempted)
+                {
                     Some(finding) => dead.push(finding),
                     None => {
                         contenders[rule.index] =

@@ -17,13 +17,7 @@ use crate::rule::{Goal, Rule};
 use crate::select::Strategy;
 
 pub(super) fn find(grammar: &Grammar, rule: &'static Rule, strategy: Strategy) -> Option<Finding> {
-    // Two patterns on one node can meet in several orders, which one symbolic graph cannot show.
-    let constrains_twice = rule.pattern.steps.iter().any(|step| {
-        let is_again =
-            step.is_echo || (step.position.same_as.is_some() && !rule.pattern.looked_at.is_empty());
-        is_again && (step.position.arguments.is_some() || !step.position.fields.is_empty())
-    });
-    let production = grammar.production(rule).filter(|_| !constrains_twice)?;
+    let production = grammar.production(rule).filter(|_| !constrains_twice(rule))?;
     let graph = SymbolicGraph::of(production)?;
     let mut rivals = grammar.unguarded_at(rule.goal, &production.cases[0]);
     rivals.retain(|rival| is_rival(rival.rule, rule, strategy));
@@ -48,6 +42,15 @@ pub(super) fn find(grammar: &Grammar, rule: &'static Rule, strategy: Strategy) -
     })
 }
 
+/// Two patterns on one node can meet in several orders, which one symbolic graph cannot show.
+pub(super) fn constrains_twice(rule: &Rule) -> bool {
+    rule.pattern.steps.iter().any(|step| {
+        let is_again =
+            step.is_echo || (step.position.same_as.is_some() && !rule.pattern.looked_at.is_empty());
+        is_again && (step.position.arguments.is_some() || !step.position.fields.is_empty())
+    })
+}
+
 /// What can be told without matching. A backend is meant to beat the rules that it inherits.
 fn is_rival(rival: &Rule, rule: &Rule, strategy: Strategy) -> bool {
     let serves_as_many = || match rule.consumers() {
@@ -62,7 +65,7 @@ fn is_rival(rival: &Rule, rule: &Rule, strategy: Strategy) -> bool {
         && serves_as_many()
 }
 
-fn written_order(production: &Production, graph: &SymbolicGraph) -> Vec<Occurrence> {
+pub(super) fn written_order(production: &Production, graph: &SymbolicGraph) -> Vec<Occurrence> {
     let mut occurrences = vec![Occurrence::ROOT];
     for step in &production.pattern().steps[1..] {
         let owner = occurrences[step.parent].vertex.unwrap_or(ROOT);

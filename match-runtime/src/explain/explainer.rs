@@ -27,7 +27,7 @@ pub(crate) struct Explainer<'a, B: Backend + ?Sized> {
 
 impl<B: Backend + ?Sized> Explainer<'_, B> {
     pub fn explanation(&self, watch: &Watch) -> Explanation<IdOf<B>> {
-        let Watch { def, ref answers, is_root } = *watch;
+        let Watch { def, ref answers, is_root, preempted } = *watch;
         let own = answers.iter().rfind(|answer| answer.request.goal == Goal::VALUE);
         // A later request for the same operand has learnt more about what is unsafe.
         let mut operands: Vec<&Answer> = Vec::new();
@@ -56,7 +56,14 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
         let sections = sections
             .map(|answer| (self.heading(answer, def, is_root), self.trials(answer)))
             .collect();
-        let summary = self.summary(def, is_root, own.and_then(|answer| answer.best));
+        let mut summary = self.summary(def, is_root, own.and_then(|answer| answer.best));
+        if let Some((inner, first)) = preempted {
+            summary += &format!(
+                "\n  but `{}` rewrites {} first, which may destroy that match: give it a later `phase`",
+                first.method(),
+                self.name(inner)
+            );
+        }
         Explanation { node: self.facts.id(def), summary, sections }
     }
 

@@ -20,7 +20,7 @@ struct Link {
     next: u32,
 }
 
-/// A linked list for each node. The uses by removed nodes stay in it, and are skipped.
+/// A linked list for each node. A use by a removed node leaves it when it is next met.
 #[derive(Debug, Default)]
 pub(super) struct UseLists {
     /// Empty until the lists are built.
@@ -45,13 +45,29 @@ impl Facts {
     #[inline]
     pub fn uses_of(&self, place: Place) -> impl Iterator<Item = Use> {
         self.list_uses();
-        let mut next = self.use_lists.borrow().first[place as usize];
-        let links = std::iter::from_fn(move || {
-            let link = *self.use_lists.borrow().links.get(next as usize)?;
-            next = link.next;
-            Some(Use { user: (link.user != END).then_some(link.user), index: link.index })
-        });
-        links.filter(|found| found.user.is_none_or(|user| self.at(user).is(flag::LIVE)))
+        let (mut last, mut next) = (END, self.use_lists.borrow().first[place as usize]);
+        std::iter::from_fn(move || {
+            let lists = &mut *self.use_lists.borrow_mut();
+            loop {
+                let link = *lists.links.get(next as usize)?;
+                let own = std::mem::replace(&mut next, link.next);
+                if link.user == END || self.at(link.user).is(flag::LIVE) {
+                    last = own;
+                    let user = (link.user != END).then_some(link.user);
+                    return Some(Use { user, index: link.index });
+                }
+                match lists.links.get_mut(last as usize) {
+                    Some(last) => last.next = next,
+                    None => lists.first[place as usize] = next,
+                }
+            }
+        })
+    }
+
+    /// [`Facts::used_results`], less those that only dead or removed nodes use.
+    #[cold]
+    pub fn live_results(&self, place: Place) -> u32 {
+        self.uses_of(place).map(|found| self.source(self.used_by(found)).1 + 1).max().unwrap_or(0)
     }
 
     /// The value that a use names.

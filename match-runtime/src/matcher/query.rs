@@ -55,7 +55,7 @@ impl<'g, B: Backend + ?Sized + 'g> Query<'_, 'g, B> {
             let (rule, mut orders) = (variant.rule, Orders::new(variant));
             let matcher = Matcher { subject: Direct(graph, fields), rule };
             while let Some(swaps) = orders.next(&matcher, &mut slots, memo) {
-                if rule.is_conversion()
+                if (rule.is_conversion() && !rule.matches_any_node())
                     || matcher.bind(variant.tests, swaps, &mut slots, drop).is_err()
                 {
                     continue;

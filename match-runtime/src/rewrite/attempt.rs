@@ -17,7 +17,11 @@ impl Search<'_, Rewriting<'_>, false> {
     ) -> bool {
         let variant = self.index.variant(number);
         let rule = variant.rule;
-        let request = Request::root(root, self.facts.used_results(root));
+        let mut results = self.facts.used_results(root);
+        if results > variant.results.max(1) {
+            results = self.facts.live_results(root);
+        }
+        let request = Request::root(root, results);
         self.plan.clear();
         self.root = root;
         while let Some(swaps) = self.next_order(orders, rule, root) {
@@ -25,8 +29,10 @@ impl Search<'_, Rewriting<'_>, false> {
                 return true;
             }
             let obstacle = match self.refusal {
-                // Trees are the same by structure, which a rewrite far beneath them can change.
-                Refusal::Mismatch(Mismatch { reason: Reason::NotTheSame, .. }) => root,
+                Refusal::Mismatch(Mismatch { reason: Reason::NotTheSame, .. }) => {
+                    worklist.unequal.push(root);
+                    continue;
+                }
                 Refusal::Mismatch(_) => continue,
                 Refusal::Fold(_, _, Hazard::CrossesEffect { obstacle }) => obstacle,
                 Refusal::TooFewResults => {

@@ -5,8 +5,6 @@
 //! was refused. Those nodes are tried again, and a worklist follows up what that changes. A guard
 //! may read anything, so rewriting ends only when all of them have been refused once more.
 
-use std::cmp::Reverse;
-
 use rustc_hash::FxHashMap;
 
 use super::edit::{Edit, Editor};
@@ -14,6 +12,7 @@ use super::error::RewriteError;
 use super::intern::Interner;
 use super::order::Order;
 use super::patch::Stage;
+use super::preemption::{Overlaps, Victim};
 use super::rewritable::Rewritable;
 use super::worklist::Worklist;
 use crate::backend::{Backend, Bindings, Call, Fault, IdOf, Inspector};
@@ -56,6 +55,7 @@ impl<Id: Copy + Eq> Buffers for Workbench<Id> {
 
 pub(crate) struct Rewriter<'a, B: Backend<Ir: Rewritable> + ?Sized> {
     rules: &'static CompiledFor<B>,
+    overlaps: &'static Overlaps,
     graph: &'a mut B::Ir,
     backend: &'a mut B,
     buffers: &'a mut Workbench<IdOf<B>>,
@@ -68,6 +68,8 @@ pub(crate) struct Rewriter<'a, B: Backend<Ir: Rewritable> + ?Sized> {
     /// By anchor, the rewrites since the sweep.
     spent: FxHashMap<Place, u64>,
     fired: Coverage,
+    /// The larger matches that the rewrite at hand may destroy.
+    victims: Vec<Victim>,
     /// What had fired when the limit was half spent.
     halfway: Option<Coverage>,
     rewrites: u64,
@@ -86,6 +88,7 @@ where
     ) -> Self {
         Self {
             rules,
+            overlaps: rules.overlaps.get_or_init(|| Overlaps::new(&rules.index)),
             graph,
             backend,
             buffers,
@@ -96,6 +99,7 @@ where
             limit,
             spent: FxHashMap::default(),
             fired: Coverage::new(rules.rules),
+            victims: Vec::new(),
             halfway: None,
             rewrites: 0,
         }
@@ -167,18 +171,34 @@ where
             self.settle(place)?;
         }
         self.frontier = Place::MAX;
+        let (swept, mut round) = (self.rewrites, 0_u64);
         while self.rewrites > before {
             before = self.rewrites;
-            // Backwards, since a rewrite that frees a value mostly helps the nodes before it.
-            let mut refused = std::mem::take(&mut self.buffers.worklist.refused);
-            refused.sort_by_key(|&place| Reverse(self.order.position(place)));
+            let mut refused = self.buffers.worklist.take_refused(self.rewrites > swept);
+            refused.sort_by_key(|&place| self.order.position(place));
             refused.dedup();
-            refused.iter().try_for_each(|&place| self.settle_again(place))?;
-            while let Some((place, reach)) = self.buffers.worklist.pop() {
-                self.settle_again(place)?;
-                self.queue_users(place, reach);
+            // Most graphs are done before waiting pays. Once it has not been enough, the rounds
+            // alternate, so that a guard which reads far away follows a chain in either direction.
+            self.buffers.worklist.is_waiting = round > 0;
+            if round > 0 && round % 2 == 0 {
+                refused.iter().rev().try_for_each(|&place| self.settle_again(place))?;
+            } else {
+                for place in refused {
+                    self.work_off(self.order.position(place))?;
+                    self.settle_again(place)?;
+                }
             }
-            self.buffers.worklist.is_waiting = true;
+            self.work_off(u64::MAX)?;
+            round += 1;
+        }
+        Ok(())
+    }
+
+    /// Settles the queued nodes before `end`.
+    fn work_off(&mut self, end: u64) -> Rewritten<B, ()> {
+        while let Some((place, reach)) = self.buffers.worklist.pop(end) {
+            self.settle_again(place)?;
+            self.queue_users(place, reach);
         }
         Ok(())
     }
@@ -325,8 +345,9 @@ where
                 edit.results.first() == Some(&facts.id(root)) || edit.results.iter().any(is_shared);
             if !is_declined {
                 edit.covered.clear();
-                edit.covered
-                    .extend(rule.pattern.covered.iter().map(|&at| facts.place(choice.slots[at])));
+                let inner = rule.pattern.covered.iter().skip(1);
+                edit.covered.push(root);
+                edit.covered.extend(inner.map(|&at| facts.place(choice.slots[at])));
                 return Ok(true);
             }
         }
@@ -334,6 +355,12 @@ where
 
     /// Returns false if the patch must be staged again, with nothing shared.
     fn apply(&mut self, rule: &'static Rule) -> Rewritten<B, bool> {
+        let mut victims = std::mem::take(&mut self.victims);
+        victims.clear();
+        if self.overlaps.may_preempt(rule) {
+            let (overlaps, root) = (self.overlaps, self.buffers.edit.covered[0]);
+            self.with_search(|search| overlaps.find(search, rule, root, &mut victims));
+        }
         let Workbench { facts, edit, worklist, fresh, .. } = &mut *self.buffers;
         let node = facts.id(edit.covered[0]);
         let mut editor = Editor { graph: self.graph, facts, order: &mut self.order, edit };
@@ -346,10 +373,34 @@ where
         for &user in edit.users.iter().filter(|&&user| self.order.anchor(user) < self.frontier) {
             worklist.push(&self.order, user, self.rules.depth.saturating_sub(1));
         }
-        worklist.wake(facts, &self.order, &edit.freed);
+        worklist.wake(facts, &self.order, edit);
+        for &victim in &victims {
+            if !self.with_search(|search| search.still_fits(victim)) {
+                self.fired.count_preemption(victim.rule, rule);
+            }
+        }
+        self.victims = victims;
         self.fired.count(rule);
         self.rewrites += 1;
         Ok(true)
+    }
+
+    fn with_search<T>(
+        &mut self,
+        work: impl FnOnce(&mut Search<'_, Rewriting<'_>, false>) -> T,
+    ) -> T {
+        let Workbench { facts: Analysis { facts, schedule, .. }, plan, scratch, .. } =
+            &mut *self.buffers;
+        let (rules, graph, backend, bindings) =
+            (self.rules, &*self.graph, &*self.backend, &mut Bindings::new());
+        let code = &mut Inspector { rules, graph, backend, ids: &schedule.order, bindings };
+        let policy = Rewriting(&self.order);
+        work(&mut Search::new(
+            (&rules.index, code),
+            (facts, plan, scratch),
+            policy,
+            Strategy::Greedy,
+        ))
     }
 }
 

@@ -25,7 +25,7 @@ pub(super) struct Edit<Id> {
     pub freed: Vec<Place>,
     uses: Vec<(Def, Use)>,
     /// The new value of each use.
-    targets: Vec<Def>,
+    pub targets: Vec<Def>,
     /// The ids of the covered nodes, the inserted ones and the users.
     ids: Vec<Id>,
     values: Vec<(Id, Id)>,

@@ -9,6 +9,7 @@ mod error;
 mod intern;
 mod order;
 mod patch;
+mod preemption;
 mod rewritable;
 mod worklist;
 
@@ -16,4 +17,5 @@ pub(crate) use driver::{DEFAULT_LIMIT, Rewriter, Workbench};
 pub use error::RewriteError;
 pub(crate) use order::Order;
 pub use patch::{Patch, patch};
+pub(crate) use preemption::Overlaps;
 pub use rewritable::{EdgeChange, Replacement, Rewritable};

@@ -61,6 +61,8 @@ pub struct Position {
     pub optional: bool,
     /// Whether `&` stands before it. In an expansion, also if `&` stands above it.
     pub looks: bool,
+    /// Whether it is `(_ Type..)`, which the rule's guard tests.
+    pub is_any_node: bool,
 }
 
 #[doc(hidden)]
@@ -101,6 +103,7 @@ impl Position {
         form: Form::Plain,
         optional: false,
         looks: false,
+        is_any_node: false,
     };
 }
 

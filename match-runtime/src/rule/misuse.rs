@@ -20,6 +20,11 @@ impl Rule {
                 "would cover a node through an `ordering` input, which uses no value: put `&` before that node",
             );
         }
+        if self.matches_any_node() && !is_rewriting && self.goal == super::Goal::VALUE {
+            return Err(
+                "matches any node with `_`, which is for rewrites: write `#[match_backend(rewrites)]` if these are, or else name the types or use the backend's `fallback`",
+            );
+        }
         // A rewrite's values are ids.
         for (source, _) in self.needs().filter(|_| !is_rewriting) {
             match *source {

@@ -237,6 +237,11 @@ impl Rule {
         self.rank == other.rank
     }
 
+    /// Whether the pattern is `(_ Type..)`. It names no class, so it is indexed as a conversion.
+    pub(crate) fn matches_any_node(&self) -> bool {
+        self.pattern.steps[0].position.is_any_node
+    }
+
     /// Whether the pattern is a bare name, which converts between types and covers no node.
     #[inline]
     pub(crate) fn is_conversion(&self) -> bool {

@@ -13,7 +13,10 @@ impl<P: Policy, const FULL: bool> Search<'_, P, FULL> {
         let (depth, consumer) = (usize::from(request.depth), self.consumer_standing(request));
         let Some((_, inner)) = rule.pattern.tests.split_first() else {
             // A conversion at the root cannot take the root's own value.
-            let takes_value = !P::IS_LOWERING || (!rule.has_operands && !rule.needs.is_empty());
+            let takes_value = match P::IS_LOWERING {
+                true => !rule.has_operands && !rule.needs.is_empty(),
+                false => !rule.matches_any_node(),
+            };
             return if depth == 0 && takes_value { self.refuse(Refusal::Cycle) } else { Some(()) };
         };
         let root = if depth == 0 { consumer } else { self.admit(rule, 0, consumer)? };

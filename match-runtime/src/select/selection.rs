@@ -9,6 +9,7 @@ use crate::backend::Inspect;
 use crate::facts::{Def, Facts, Place};
 use crate::matcher::Index;
 use crate::rewrite::Order;
+use crate::rule::Rule;
 use crate::safety::{Lowering, Policy, Rewriting};
 
 pub(crate) struct Selection<'a> {
@@ -68,13 +69,34 @@ impl Selection<'_> {
         self.strategy = Strategy::Greedy;
         let (place, order) = (self.facts.place(def), Order::new(self.facts.scheduled));
         let mut watch = Watch { is_root: self.facts.at(place).is_live_node(), ..Watch::new(def) };
+        self.plan.clear();
         if watch.is_root {
-            let request = Request::root(place, self.facts.used_results(place));
+            let request = Request::root(place, self.facts.live_results(place));
             let search = self.search::<_, true>(Rewriting(&order));
-            Search { watch: Some(&mut watch), ..search }.best_at(request);
+            let best = Search { watch: Some(&mut watch), ..search }.best_at(request);
+            watch.preempted = best.and_then(|best| self.first_rewrite_within(best.rule, &order));
         }
         self.plan.clear();
         watch
+    }
+
+    /// The first inner node of the match in the plan that is rewritten before `rule` has its turn.
+    fn first_rewrite_within(
+        &mut self,
+        rule: &Rule,
+        order: &Order,
+    ) -> Option<(Place, &'static Rule)> {
+        let slots = self.plan.choices(self.index, 0).next()?.slots;
+        let inner = rule.pattern.tests.iter().skip(1);
+        let mut inner =
+            Vec::from_iter(inner.map(|it| self.facts.place(slots[usize::from(it.slot)])));
+        inner.sort_unstable();
+        inner.into_iter().find_map(|place| {
+            self.plan.clear();
+            let request = Request::root(place, self.facts.live_results(place));
+            let first = self.search::<_, true>(Rewriting(order)).best_at(request)?.rule;
+            (first.phase() <= rule.phase()).then_some((place, first))
+        })
     }
 
     fn search<P: Policy, const FULL: bool>(&mut self, policy: P) -> Search<'_, P, FULL> {

@@ -12,11 +12,13 @@ pub(crate) struct Watch {
     pub answers: Vec<Answer>,
     /// Whether its node is emitted in its own place.
     pub is_root: bool,
+    /// An inner node of the winning rewrite's match that this rule rewrites first.
+    pub preempted: Option<(Place, &'static Rule)>,
 }
 
 impl Watch {
     pub(super) fn new(def: Def) -> Self {
-        Self { def, answers: Vec::new(), is_root: false }
+        Self { def, answers: Vec::new(), is_root: false, preempted: None }
     }
 }
 
@@ -41,8 +43,9 @@ impl<P: Policy, const FULL: bool> Search<'_, P, FULL> {
         let class = self.facts.at(node).class;
         let is_rooted_here = |rule: &&Rule| match rule.pattern.tests.first() {
             Some(test) => test.ways(class) != 0 && u32::from(test.result()) == result,
+            None if !P::IS_LOWERING => rule.matches_any_node(),
             // A node without a result has nothing to convert.
-            None => P::IS_LOWERING && request.results > 0,
+            None => request.results > 0,
         };
         let mut trials = Vec::new();
         for rule in self.index.rules.iter().filter(|rule| rule.goal == request.goal) {

@@ -7,5 +7,6 @@ mod machine;
 mod matching;
 mod oracle;
 mod program;
+mod rewriting;
 mod rules;
 mod selection;
