@@ -74,8 +74,12 @@ fn expand(block: &mut Block, options: &Options, paths: &Paths) -> TokenStream {
     } else {
         quote!(Self)
     };
-    let fallbacks = block.methods().filter(|method| method.head.sig.ident == "fallback");
-    let fallbacks = fallbacks.map(|method| cfgs(&method.head.attrs));
+    let [has_fallback, has_phi_moves, has_late_values] = ["fallback", "phi_moves", "late_values"]
+        .map(|name| {
+            let methods = block.methods().filter(|method| method.head.sig.ident == name);
+            let conditions = methods.map(|method| cfgs(&method.head.attrs));
+            quote!(!<[()]>::is_empty(&[#(#conditions ()),*]))
+        });
     let Options { requires, rewrites, .. } = options;
     let parents = options
         .inherits
@@ -92,7 +96,9 @@ fn expand(block: &mut Block, options: &Options, paths: &Paths) -> TokenStream {
             impl #generics #private::Attribute<Self> for #ty #bounds {
                 type Body = #body;
                 type Sized = #sized;
-                const HAS_FALLBACK: #private::bool = !<[()]>::is_empty(&[#(#fallbacks ()),*]);
+                const HAS_FALLBACK: #private::bool = #has_fallback;
+                const HAS_PHI_MOVES: #private::bool = #has_phi_moves;
+                const HAS_LATE_VALUES: #private::bool = #has_late_values;
                 const REWRITES: #private::bool = #rewrites;
                 const REQUIRES: &'static [&'static #private::str] = &[#(#requires),*];
 

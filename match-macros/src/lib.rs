@@ -220,6 +220,7 @@ pub fn match_rules(options: TokenStream, item: TokenStream) -> TokenStream {
 /// | `priority = 1` | A constant `i32`. Higher is preferred, by `Strategy::Cheapest` only in a tie. The default is 0. |
 /// | `cost = 2` | The cost for `Strategy::Cheapest`: a `u32`, which may depend on captures. The default is 1. |
 /// | `duplicate` | The rule may cover pure nodes that have other users, and so compute them again. |
+/// | `free` | Folding costs nothing, as in an addressing mode, so the rule may take pure nodes into a deeper loop. |
 /// | `phase = 1` | A constant `i32`. Rewrites run phase by phase, from the lowest, each to its fixpoint. The default is 0. |
 /// | `exclusive` | The rewrite fires only if nothing outside the match uses a node that it covers, other than the root and shareable nodes. |
 /// | `overrides = method` | The rules of that method are removed: the inherited ones, or if there are none, those of another module. |

@@ -27,7 +27,8 @@ pub trait Ir {
     /// The node that `id` names, or `None` for a parameter, a further result or an unknown id.
     fn node(&self, id: Self::Id) -> Option<Self::Node<'_>>;
 
-    /// Lists the graph in program order, with every definition before its uses.
+    /// Lists the graph in program order, with every definition before its uses. Only a phi's
+    /// edges and `late` ones may lead forwards.
     fn schedule(&self, schedule: &mut Schedule<Self::Id>);
 
     /// For a result other than a node's first: the node, and the number of the result.
@@ -40,6 +41,22 @@ pub trait Ir {
     #[inline]
     fn effect(&self, _node: Self::Id) -> Effect {
         Effect::Pure
+    }
+
+    /// The alias classes that a read or write touches, as bits. A read may move past a write that
+    /// shares none with it.
+    ///
+    /// A read that may trap must keep the default, all ones, since the trap would show the order.
+    /// It then passes no write at all.
+    #[inline]
+    fn domains(&self, _node: Self::Id) -> u64 {
+        u64::MAX
+    }
+
+    /// The number of the block from which a phi gets the incoming value at `index` of its edges.
+    #[inline]
+    fn predecessor(&self, _phi: Self::Id, _index: usize) -> Option<usize> {
+        None
     }
 
     /// The id that an edge to `id` really means, in an IR with value aliases.
@@ -83,9 +100,21 @@ pub(crate) enum Mark {
     /// With their number.
     Parameters(usize),
     Block(usize),
-    BeginRegion,
+    /// With the place of its owner, once that is known.
+    BeginRegion(u32),
     /// With the range of its results in `Schedule::outputs`.
     EndRegion(u32, u32),
+    /// Lowering adds this before each phi.
+    Phi,
+    /// Lowering adds this, with an index into `Facts::phi_edges`.
+    PhiMoves(usize),
+}
+
+impl Mark {
+    /// Whether no effect moves past it.
+    pub fn is_border(self) -> bool {
+        matches!(self, Self::Block(_) | Self::BeginRegion(_) | Self::EndRegion(..))
+    }
 }
 
 /// The part of a schedule that names no id.
@@ -94,6 +123,8 @@ pub(crate) struct Outline {
     /// Each mark with the place that follows it.
     pub marks: Vec<(usize, Mark)>,
     pub has_regions: bool,
+    /// Each loop depth with the place from which it holds.
+    pub loops: Vec<(usize, u32)>,
 }
 
 /// The program order of a graph, which [`Ir::schedule`] fills in.
@@ -107,8 +138,9 @@ pub struct Schedule<Id> {
     /// The results of each region, then those of the graph from `own_outputs` on.
     pub(crate) outputs: Vec<Id>,
     pub(crate) own_outputs: usize,
-    /// The outputs of the graph and of the open regions, and where each region's start.
-    pending: (Vec<Id>, Vec<usize>),
+    /// The outputs of the graph and of the open regions, and for each region where its own start
+    /// and the loop depth around it.
+    pending: (Vec<Id>, Vec<(usize, u32)>),
     pub(crate) orderings: Vec<(Id, Id)>,
     pub(crate) overwritten: Vec<Id>,
 }
@@ -118,6 +150,18 @@ impl<Id> Schedule<Id> {
     #[inline]
     pub fn block(&mut self, number: usize) {
         self.outline.marks.push((self.order.len(), Mark::Block(number)));
+    }
+
+    /// Says in how many loops the nodes from here on lie, until the next call or the end of the
+    /// region. It starts at 0, and counts only under [`with_loop_depths`](crate::RuleSet::with_loop_depths).
+    pub fn loop_depth(&mut self, depth: u32) {
+        if depth != self.current_depth() {
+            self.outline.loops.push((self.order.len(), depth));
+        }
+    }
+
+    fn current_depth(&self) -> u32 {
+        self.outline.loops.last().map_or(0, |&(_, depth)| depth)
     }
 
     /// Appends values that no node computes. The backend supplies them.
@@ -144,14 +188,16 @@ impl<Id> Schedule<Id> {
     /// unused. No match crosses the border of a region.
     pub fn begin_region(&mut self) {
         self.outline.has_regions = true;
-        self.pending.1.push(self.pending.0.len());
-        self.outline.marks.push((self.order.len(), Mark::BeginRegion));
+        self.pending.1.push((self.pending.0.len(), self.current_depth()));
+        self.outline.marks.push((self.order.len(), Mark::BeginRegion(0)));
     }
 
     /// Ends the innermost region. The block that it interrupted goes on.
     pub fn end_region(&mut self) {
         self.outline.has_regions = true;
-        let (first, start) = (self.outputs.len(), self.pending.1.pop().unwrap_or_default());
+        let (first, (start, depth)) =
+            (self.outputs.len(), self.pending.1.pop().unwrap_or_default());
+        self.loop_depth(depth);
         self.outputs.extend(self.pending.0.drain(start..));
         self.outline
             .marks
@@ -185,6 +231,7 @@ impl<Id> Schedule<Id> {
     pub(crate) fn refill(&mut self, graph: &impl Ir<Id = Id>) {
         self.order.clear();
         self.outline.marks.clear();
+        self.outline.loops.clear();
         self.outputs.clear();
         self.orderings.clear();
         self.overwritten.clear();

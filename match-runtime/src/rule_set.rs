@@ -37,6 +37,7 @@ pub struct RuleSet<B: Backend + ?Sized> {
     shared: &'static SharedFor<B>,
     strategy: Strategy,
     rewrite_limit: u64,
+    heeds_loops: bool,
 }
 
 impl<B: Backend + ?Sized> RuleSet<B> {
@@ -67,6 +68,15 @@ impl<B: Backend + ?Sized> RuleSet<B> {
     #[must_use]
     pub fn with_strategy(self, strategy: Strategy) -> Self {
         Self { strategy, ..self }
+    }
+
+    /// The same rules, which heed the [loop depths](crate::Schedule::loop_depth) of a graph or not.
+    ///
+    /// If they do, a pure node that is not shareable is not folded into a deeper loop, unless the
+    /// rule is marked `free` or nothing else covers the node. The default is that they do not.
+    #[must_use]
+    pub fn with_loop_depths(self, heeds_loops: bool) -> Self {
+        Self { heeds_loops, ..self }
     }
 
     /// Covers `graph` and calls the chosen methods. Returns the values of the graph's outputs.
@@ -160,7 +170,8 @@ impl<B: Backend + ?Sized> RuleSet<B> {
         B: Backend<Ir: Rewritable, Value = IdOf<B>>,
     {
         let buffers = &mut self.shared.workbenches.lend();
-        Rewriter::new(&self.shared.compiled, buffers, graph, backend, self.rewrite_limit).run()
+        Rewriter::new(&self.shared.compiled, buffers, graph, backend, self.rewrite_limit)
+            .run(self.heeds_loops)
     }
 
     /// Fires one rewrite of this set at `node`, once, whatever outranks it. Returns whether it fired.
@@ -236,7 +247,12 @@ impl<B: Backend + ?Sized> RuleSet<B> {
     }
 
     fn of(shared: &'static SharedFor<B>) -> Self {
-        Self { shared, strategy: Strategy::default(), rewrite_limit: DEFAULT_LIMIT }
+        Self {
+            shared,
+            strategy: Strategy::default(),
+            rewrite_limit: DEFAULT_LIMIT,
+            heeds_loops: false,
+        }
     }
 
     fn selector<'a, 'g>(&self, graph: &'g B::Ir, backend: &'a B) -> Selector<'a, 'g, B>
@@ -249,6 +265,7 @@ impl<B: Backend + ?Sized> RuleSet<B> {
             graph,
             backend,
             strategy: self.strategy,
+            heeds_loops: self.heeds_loops,
             workspace,
             bindings: Bindings::new(),
         }

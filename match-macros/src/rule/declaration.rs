@@ -70,6 +70,7 @@ pub fn declaration(
         number.as_ref().map_or(quote!(0), |number| without_self(number, &at_static(&target.ty)))
     });
     let cost = option(constant_cost(rule), paths);
+    let free = options.free;
     let (duplicate, exclusive) = (options.duplicate, options.exclusive.is_some());
     let overrides =
         option(options.overrides.as_ref().map(|method| method.unraw().to_string()), paths);
@@ -88,6 +89,7 @@ pub fn declaration(
             duplicate: #duplicate,
             phase: #phase,
             exclusive: #exclusive,
+            free: #free,
             overrides: #overrides,
             allow: &[#(#allow),*],
             set: #set,

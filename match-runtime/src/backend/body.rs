@@ -22,6 +22,8 @@ pub trait Attribute<B: ?Sized> {
     /// The `B` of `Operand<B>`.
     type Sized;
     const HAS_FALLBACK: bool;
+    const HAS_PHI_MOVES: bool;
+    const HAS_LATE_VALUES: bool;
     const REWRITES: bool;
     const REQUIRES: &'static [&'static str];
 
@@ -39,6 +41,8 @@ pub trait Declared {
     type Body: ?Sized + Sync + 'static;
     type Sized;
     const HAS_FALLBACK: bool;
+    const HAS_PHI_MOVES: bool;
+    const HAS_LATE_VALUES: bool;
     const REWRITES: bool;
     const REQUIRES: &'static [&'static str];
 
@@ -70,6 +74,8 @@ impl<B: HasAttribute + ?Sized> Declared for B {
     type Body = <B::Attribute as Attribute<B>>::Body;
     type Sized = <B::Attribute as Attribute<B>>::Sized;
     const HAS_FALLBACK: bool = <B::Attribute as Attribute<B>>::HAS_FALLBACK;
+    const HAS_PHI_MOVES: bool = <B::Attribute as Attribute<B>>::HAS_PHI_MOVES;
+    const HAS_LATE_VALUES: bool = <B::Attribute as Attribute<B>>::HAS_LATE_VALUES;
     const REWRITES: bool = <B::Attribute as Attribute<B>>::REWRITES;
     const REQUIRES: &'static [&'static str] = <B::Attribute as Attribute<B>>::REQUIRES;
 

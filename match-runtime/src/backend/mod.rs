@@ -57,13 +57,57 @@ pub trait Backend: Declared {
     /// Called before a nested region is emitted. A node's regions are emitted right before it.
     fn begin_region(&mut self, _graph: &Self::Ir) {}
 
+    /// Like [`Backend::begin_region`], which it calls by default, with the node that owns the region.
+    fn begin_region_of(&mut self, graph: &Self::Ir, _owner: IdOf<Self>) {
+        self.begin_region(graph);
+    }
+
     /// Called after a nested region is emitted, with the values of its results.
     fn end_region(&mut self, _graph: &Self::Ir, _results: &[Self::Value]) {}
 
+    /// The value of a live phi, such as a fresh register. It is asked for once, before any use of
+    /// the phi and any move to it. The default asks [`Backend::parameter`].
+    fn phi_value(&mut self, graph: &Self::Ir, phi: IdOf<Self>) -> Option<Self::Value> {
+        self.parameter(graph, phi)
+    }
+
+    /// The parallel copy on the edge between two blocks: each phi's value, with its incoming value.
+    ///
+    /// It is called before the terminator of `from` is emitted, or at the end of that block if there
+    /// is no terminator or it defines an incoming value. Without this method a live phi is an error.
+    ///
+    /// # Errors
+    ///
+    /// Whatever it returns reaches the caller as `LowerError::Backend`.
+    fn phi_moves(
+        &mut self,
+        _graph: &Self::Ir,
+        _from: usize,
+        _to: usize,
+        _moves: &[(Self::Value, Self::Value)],
+    ) -> Result<(), Self::Error> {
+        Ok(())
+    }
+
+    /// The values of the `late` edges of `node`, in order, once they all exist and the node has been
+    /// emitted. Without this method such an edge is an error.
+    ///
+    /// # Errors
+    ///
+    /// Whatever it returns reaches the caller as `LowerError::Backend`.
+    fn late_values(
+        &mut self,
+        _graph: &Self::Ir,
+        _node: IdOf<Self>,
+        _values: &[Self::Value],
+    ) -> Result<(), Self::Error> {
+        Ok(())
+    }
+
     /// Lowers a node that no rule covers, and returns its results.
     ///
-    /// `inputs` are the values of all its edges, in order. Without this method such a node is an
-    /// error.
+    /// `inputs` are the values of its edges, in order, less the late and ordering ones. Without this
+    /// method such a node is an error.
     ///
     /// # Errors
     ///

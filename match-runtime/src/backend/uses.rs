@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::fmt;
 
 use super::Handle;
-use crate::facts::{Analysis, Facts, Place};
+use crate::facts::{Analysis, Facts, Place, Purpose};
 use crate::ir::Ir;
 
 /// The uses of every node of a graph, which the runtime works out for any IR.
@@ -27,16 +27,16 @@ impl<'a, I: Ir> Uses<'a, I> {
         Self { graph, known, own: OnceCell::new() }
     }
 
-    /// How many uses the node has. It takes constant time.
+    /// How many uses the node has. It takes constant time, unless ordering edges lead to it.
     #[inline]
     pub fn count(&self, node: impl Into<Handle<I::Id>>) -> usize {
-        self.find(node.into()).map_or(0, |(facts, _, place)| facts.at(place).uses as usize)
+        self.find(node.into()).map_or(0, |(facts, _, place)| facts.count_value_uses(place))
     }
 
     /// The nodes that use it, once for each edge. Their order is no program order.
     pub fn users(&self, node: impl Into<Handle<I::Id>>) -> impl Iterator<Item = I::Id> {
         self.find(node.into()).into_iter().flat_map(|(facts, ids, place)| {
-            facts.uses_of(place).filter_map(|found| Some(ids[found.user? as usize]))
+            facts.value_uses(place).filter_map(|found| Some(ids[found.user? as usize]))
         })
     }
 
@@ -63,7 +63,13 @@ impl<'a, I: Ir> Uses<'a, I> {
     fn analyse(&self) -> Option<(&Facts, &[I::Id])> {
         let own = self.own.get_or_init(|| {
             let mut analysis = Box::new(Analysis::new());
-            analysis.analyse_for(self.graph, None).ok().map(|()| analysis)
+            analysis
+                .analyse(
+                    self.graph,
+                    Purpose { index: None, is_rewriting: true, heeds_loops: false },
+                )
+                .ok()
+                .map(|()| analysis)
         });
         own.as_ref().map(|analysis| (&analysis.facts, &analysis.schedule.order[..]))
     }

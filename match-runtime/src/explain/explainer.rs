@@ -85,6 +85,9 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
                 return format!("no rule covers {node}, so it goes to the fallback");
             }
             None if is_root => return format!("no rule covers {node}"),
+            _ if self.facts.at(place).is(flag::PHI) && self.facts.at(place).is_live_node() => {
+                return format!("{node} is a phi, whose value the backend supplies");
+            }
             _ if self.facts.at(place).is(flag::PARAMETER) => {
                 return format!("{id:?} is a parameter, whose value the backend supplies");
             }

@@ -3,7 +3,7 @@
 use super::explainer::Explainer;
 use super::explanation::Outcome;
 use crate::backend::Backend;
-use crate::facts::{Def, Place, flag};
+use crate::facts::{Def, EdgeKind, Place, flag};
 use crate::ir::Mark;
 use crate::matcher::{MAX_ORDERS, Mismatch, Reason};
 use crate::rule::Rule;
@@ -149,6 +149,11 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
             }
             Hazard::CrossesEffect { .. } => (Outcome::Effect, self.obstacle(place, root)),
             Hazard::CrossesRegion => (Outcome::Effect, "which is in another region".to_owned()),
+            Hazard::CrossesPhi => (Outcome::Effect, "but no match crosses a phi".to_owned()),
+            Hazard::EntersLoop => (
+                Outcome::Limit,
+                "which would enter a loop; mark the rule `free` if that costs nothing".to_owned(),
+            ),
             Hazard::OwnsRegions => (Outcome::Effect, "which stays with its regions".to_owned()),
             Hazard::CrossesOrdering => {
                 let after = self.facts.deadlines.get(&place).map_or(root, |&after| after);
@@ -168,9 +173,13 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
         let uses_it = |&user: &Place| {
             user != parent
                 && self.facts.at(user).is_live_node()
-                && self.facts.inputs(user).any(|input| self.facts.place(input) == place)
+                && self
+                    .facts
+                    .inputs(user)
+                    .chain(self.facts.edges_of_kind(user, EdgeKind::Late))
+                    .any(|input| self.facts.place(input) == place)
         };
-        match (place..self.facts.scheduled).find(uses_it) {
+        match (0..self.facts.scheduled).find(uses_it) {
             Some(user) => format!("which {} also needs", self.name(user)),
             None if self.facts.at(place).uses > 1 => {
                 format!("which {} uses more than once", self.name(parent))
@@ -180,15 +189,21 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
     }
 
     fn obstacle(&self, place: Place, root: Place) -> String {
-        let is_between = |&(at, mark): &(usize, _)| {
-            (place as usize) < at && at <= root as usize && !matches!(mark, Mark::Parameters(_))
+        let is_between = |&(at, mark): &(usize, Mark)| {
+            (place as usize) < at && at <= root as usize && mark.is_border()
         };
         if self.facts.outline.marks.iter().any(is_between) {
             return "whose effect may not leave its block".to_owned();
         }
         let conflicts =
             if self.facts.at(place).is(flag::WRITES) { flag::EFFECT } else { flag::WRITES };
-        let obstacles = || (place + 1..root).filter(|&other| self.facts.at(other).is(conflicts));
+        let own = self.facts.domains(place).filter(|_| conflicts == flag::WRITES);
+        let shares_domain =
+            |other| own.zip(self.facts.domains(other)).is_none_or(|(a, b)| a & b != 0);
+        let obstacles = || {
+            (place + 1..root)
+                .filter(|&other| self.facts.at(other).is(conflicts) && shares_domain(other))
+        };
         // An effect that uses the node may be a part of the match, and then is not in the way.
         let obstacle = obstacles()
             .find(|&other| self.facts.inputs(other).all(|input| input != place))

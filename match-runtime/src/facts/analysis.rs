@@ -7,6 +7,15 @@ use super::{Def, Facts, IrError, Place, flag};
 use crate::ir::{Ir, Schedule};
 use crate::matcher::Index;
 
+/// What an analysis is wanted for.
+#[derive(Clone, Copy)]
+pub(crate) struct Purpose<'a> {
+    /// Without one, only the uses are wanted.
+    pub index: Option<&'a Index>,
+    pub is_rewriting: bool,
+    pub heeds_loops: bool,
+}
+
 #[derive(Debug)]
 pub(crate) struct Analysis<Id> {
     pub facts: Facts,
@@ -20,16 +29,12 @@ impl<Id: Copy + Eq> Analysis<Id> {
         Self { facts: Facts::default(), schedule: Schedule::new(), unresolved: Vec::new() }
     }
 
-    pub fn analyse(&mut self, graph: &impl Ir<Id = Id>, index: &Index) -> Result<(), IrError<Id>> {
-        self.analyse_for(graph, Some(index))
-    }
-
-    /// Without an index, no node has a class.
-    pub fn analyse_for(
+    pub fn analyse(
         &mut self,
         graph: &impl Ir<Id = Id>,
-        index: Option<&Index>,
+        purpose: Purpose<'_>,
     ) -> Result<(), IrError<Id>> {
+        let Purpose { index, is_rewriting, heeds_loops } = purpose;
         self.schedule.refill(graph);
         self.facts.restart(&mut self.schedule.outline, index.map_or(0, |index| index.classes));
         self.unresolved.clear();
@@ -42,7 +47,21 @@ impl<Id: Copy + Eq> Analysis<Id> {
         if index.is_some_and(|index| index.folds_writes) || self.raised & flag::WRITES != 0 {
             self.order_writes();
         }
-        self.count_uses().ok_or(IrError::UnbalancedRegions)
+        if self.raised & flag::NARROW != 0 {
+            self.order_domains(graph);
+        }
+        if self.has_any(flag::SPECIAL) {
+            self.count_special_edges(is_rewriting);
+        }
+        self.count_uses().ok_or(IrError::UnbalancedRegions)?;
+        if heeds_loops && !self.outline.loops.is_empty() {
+            self.find_loops(is_rewriting);
+        }
+        if self.has_any(flag::SPECIAL) && !is_rewriting {
+            self.check_pinned()?;
+            self.mark_phis(graph)?;
+        }
+        Ok(())
     }
 
     /// Whether an earlier graph has left far larger buffers than the last one needed.

@@ -26,10 +26,17 @@ impl Facts {
     }
 
     #[inline(always)]
-    pub(super) fn mark_needed(&mut self, def: Def) -> Place {
+    fn mark_needed(&mut self, def: Def) -> Place {
         let place = if self.at(def).is(flag::FURTHER) { self.need_further(def) } else { def };
         self.at_mut(place).flags |= flag::NEEDED | flag::KEPT;
         place
+    }
+
+    /// Adds a use that no selection does away with. It must precede the backward pass.
+    pub(super) fn pin(&mut self, def: Def) {
+        let place = self.mark_needed(def);
+        self.at_mut(place).uses += 1;
+        self.pinned.push(def);
     }
 
     #[cold]
@@ -56,7 +63,7 @@ impl Facts {
     #[inline(never)]
     fn release_each(&mut self, place: Place) {
         for index in 0..self.edges(place).len() {
-            if let Some(input) = self.input(place, index) {
+            if let Some(input) = self.used(place, index).map(|def| self.place(def)) {
                 self.at_mut(input).tally = self.at(input).tally.wrapping_sub(1);
             }
         }
@@ -72,6 +79,6 @@ impl Facts {
             record.tally = record.uses;
         }
         self.results.values_mut().for_each(|results| results.needed = 0);
-        (0..self.outputs.len()).for_each(|index| _ = self.mark_needed(self.outputs[index]));
+        (0..self.pinned.len()).for_each(|index| _ = self.mark_needed(self.pinned[index]));
     }
 }

@@ -2,11 +2,11 @@
 //!
 //! Two single inputs fit into the record. Any other node is *listed*: `Facts::lists` holds where its
 //! edges end, how many fields it has, and the edges. Each field but the last has one edge, unless
-//! the node is *bounded*, and then the end of each field follows.
+//! the node is *bounded*, and then the end of each field follows. A special node adds each edge's kind.
 
 use std::ops::Range;
 
-use super::{Def, Facts, HOLE, Place, Record, flag};
+use super::{Def, EdgeKind, Facts, HOLE, Place, Record, flag};
 
 /// The words before a listed node's edges.
 pub(super) const HEADER: usize = 2;
@@ -54,10 +54,17 @@ impl Facts {
         all.start + slot + start..if is_last { all.end } else { all.start + slot + 1 }
     }
 
-    /// The values that the node at `place` uses.
+    /// The values that the node at `place` uses by ordinary edges.
     #[inline]
     pub fn inputs(&self, place: Place) -> impl Iterator<Item = Def> {
-        self.edges(place).iter().copied().filter(|&def| def != HOLE)
+        self.edges_of_kind(place, EdgeKind::Value)
+    }
+
+    /// One of the [`Facts::edges`], if it is among the [`Facts::inputs`].
+    #[inline]
+    pub fn used(&self, place: Place, index: usize) -> Option<Def> {
+        let is_use = |&def: &Def| def != HOLE && self.kind(place, index) == EdgeKind::Value;
+        Some(self.edges(place)[index]).filter(is_use)
     }
 
     /// The node or parameter that one of the [`Facts::edges`] leads to, unless it is a hole.

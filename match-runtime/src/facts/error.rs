@@ -14,13 +14,51 @@ pub enum IrError<Id> {
     #[error("{0:?} is not in the graph's schedule")]
     NotScheduled(Id),
     /// A node uses a value that the schedule does not list before it.
-    #[error("{user:?} uses {value:?}, which is not defined before it")]
+    #[error(
+        "{user:?} uses {value:?}, which is not defined before it; if that is meant, declare the node a `phi` or the edge `late`"
+    )]
     #[non_exhaustive]
     UseBeforeDefinition {
         /// The node.
         user: Id,
         /// The value, which is dangling, defined later, or part of a cycle.
         value: Id,
+    },
+    /// [`Ir::predecessor`](crate::Ir::predecessor) names no block of the schedule for an incoming
+    /// value of a phi, or the phi is in no block.
+    #[error(
+        "the phi {phi:?} has no predecessor for its incoming value {index}: `Ir::predecessor` must give the number of a block, and `Schedule::block` must begin both blocks"
+    )]
+    #[non_exhaustive]
+    NoPredecessor {
+        /// The phi.
+        phi: Id,
+        /// Which of its incoming values.
+        index: usize,
+    },
+    /// An incoming value of a phi is defined after the block that it comes from.
+    #[error(
+        "the phi {phi:?} gets {value:?} from block {block}, but that value is defined after the block"
+    )]
+    #[non_exhaustive]
+    NotAvailable {
+        /// The phi.
+        phi: Id,
+        /// The incoming value.
+        value: Id,
+        /// The number of the predecessor.
+        block: usize,
+    },
+    /// A phi gets two different values from one block.
+    #[error(
+        "the phi {phi:?} gets two different values from block {block}: put a block on one of the edges"
+    )]
+    #[non_exhaustive]
+    TwoIncomingValues {
+        /// The phi.
+        phi: Id,
+        /// The number of the predecessor.
+        block: usize,
     },
     /// This id is used as a value, but its node has no such result.
     #[error("{0:?} is used as a value, but its node has no such result")]

@@ -4,12 +4,16 @@
 
 mod analysis;
 mod demand;
+mod domains;
 mod edges;
 mod error;
+mod loops;
 mod overwrites;
+mod phis;
 mod read;
 mod record;
 mod resolve;
+mod special;
 mod users;
 mod uses;
 
@@ -18,9 +22,11 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use crate::ir::Outline;
-pub(crate) use analysis::Analysis;
+pub(crate) use analysis::{Analysis, Purpose};
+pub(crate) use domains::each_domain;
 pub use error::IrError;
 pub(crate) use record::{Def, HOLE, Place, Record, class_flags, flag};
+pub(crate) use special::EdgeKind;
 pub(crate) use users::Use;
 use users::UseLists;
 
@@ -45,6 +51,12 @@ pub(crate) struct Facts {
     further: FxHashMap<(Place, u32), Def>,
     results: FxHashMap<Place, Results>,
     pub outputs: Vec<Def>,
+    /// The values that are needed whatever is selected: outputs, and those of special edges.
+    pinned: Vec<Def>,
+    pub phi_edges: Vec<phis::PhiEdge>,
+    narrow: FxHashMap<Place, domains::Narrow>,
+    /// By place, or nothing if loops do not count.
+    loop_depths: Vec<u32>,
     /// For a node with ordering edges, the first node that must come after it.
     pub deadlines: FxHashMap<Place, Place>,
     /// The region of each place, or nothing if the graph has no regions.
@@ -71,6 +83,10 @@ impl Facts {
         self.last_effects.clear();
         self.results.clear();
         self.outputs.clear();
+        self.pinned.clear();
+        self.phi_edges.clear();
+        self.narrow.clear();
+        self.loop_depths.clear();
         self.deadlines.clear();
         self.regions.clear();
         self.use_lists.get_mut().clear();
@@ -147,6 +163,12 @@ impl Facts {
         self.at_mut(place).flags |= flag::CONFINED;
     }
 
+    /// Whether the forward pass met a node with any of `flags`.
+    #[inline]
+    pub fn has_any(&self, flags: u32) -> bool {
+        self.all_flags & flags != 0
+    }
+
     /// Whether it is known how far each write can sink.
     #[inline]
     pub fn orders_writes(&self) -> bool {
@@ -169,6 +191,9 @@ impl Facts {
     #[inline]
     pub fn obstacle(&self, place: Place, flags: u32, until: Place) -> Option<Place> {
         let last = match flags & flag::WRITES {
+            0 if flags & flag::NARROW != 0 => {
+                return Some(self.narrow[&place].limit).filter(|&limit| limit < until);
+            }
             0 => self.at(until).last_write,
             _ => self.last_effects.get(until as usize).copied().unwrap_or(until),
         };

@@ -37,6 +37,7 @@ impl<Id: Copy + Eq> Analysis<Id> {
     pub fn raise_if_user(&mut self, graph: &impl Ir<Id = Id>, place: Place) {
         self.for_each_access(graph, place, |facts, input, access, is_alias| {
             if facts.at(input).is(flag::OVERWRITTEN) {
+                facts.at_mut(place).flags &= !flag::NARROW;
                 facts.at_mut(place).flags |= (u32::from(is_alias) * flag::OVERWRITTEN)
                     | (u32::from(access != Access::Ignorable) * (flag::READS | flag::PENDING));
             }
@@ -52,7 +53,7 @@ impl<Id: Copy + Eq> Analysis<Id> {
     ) {
         let node = graph.node(self.id(place)).filter(|_| !self.at(place).is(flag::PARAMETER));
         let Some(class) = node.map(|node| node.class()) else { return };
-        for (slot, field) in class.edges().iter().enumerate() {
+        for (slot, field) in class.edges().iter().enumerate().filter(|(_, it)| !it.is_ordering()) {
             let is_alias = field.access() == Access::InPlace || class.view_of() == Some(slot);
             for index in 0..self.field(place, slot as u32, 0).len() {
                 let def = self.field(place, slot as u32, 0)[index];

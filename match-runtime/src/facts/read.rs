@@ -4,7 +4,7 @@
 //! leaves to `resolve`.
 
 use super::edges::HEADER;
-use super::{Analysis, Def, HOLE, IrError, Place, Record, flag};
+use super::{Analysis, Def, EdgeKind, HOLE, IrError, Place, Record, flag};
 use crate::ir::{Ir, Mark};
 use crate::node::{Node, holes, with_holes};
 
@@ -25,7 +25,7 @@ struct Reader<'a, I: Ir> {
     lists: &'a mut Vec<u32>,
     unresolved: &'a mut Vec<Unresolved<I::Id>>,
     classes: u32,
-    /// The effects that `Ir::effect` has added to some node.
+    /// The effects that `Ir::effect` has added to some node, and whether any is narrow.
     raised: u32,
 }
 
@@ -62,7 +62,17 @@ impl<Id: Copy + Eq> Analysis<Id> {
             let region = self.region(anchor);
             self.regions.resize(place as usize + 1, region);
         }
-        self.resolve_edges(graph).map(|()| place)
+        if self.has_loops() {
+            let depth = self.loop_depth(anchor);
+            self.loop_depths.resize(place as usize + 1, depth);
+        }
+        self.all_flags |= record.flags;
+        self.resolve_edges(graph)?;
+        if record.is(flag::EFFECT) {
+            // The rewriter's own order tells how far it can sink.
+            self.read_domains(graph, place, place);
+        }
+        Ok(place)
     }
 
     #[inline]
@@ -119,6 +129,9 @@ impl<I: Ir> Reader<'_, I> {
         record.class = if number < self.classes { number } else { 0 };
         self.raised |= raised & !record.flags;
         record.flags |= raised;
+        if record.is(flag::EFFECT) && graph.domains(id) != u64::MAX {
+            self.raised |= flag::NARROW;
+        }
         if record.is(flag::LISTED) {
             (record.list, record.inputs) = match record.is(flag::BOUNDED) {
                 false => self.read_list(&node, place),
@@ -185,6 +198,12 @@ impl<I: Ir> Reader<'_, I> {
         let edge = |index| self.lists[..end].get(list + HEADER + index).filter(|&&def| def != HOLE);
         let inputs = [0, 1].map(|index| edge(index).copied().unwrap_or(place));
         self.lists[list] = end as u32;
+        if node.class().flags() & flag::SPECIAL != 0 {
+            for (slot, field) in fields.iter().enumerate() {
+                let length = self.lists[end + slot] as usize + end + fields.len() - list - HEADER;
+                self.lists.resize(length, EdgeKind::of(node.class(), field) as u32);
+            }
+        }
         (list as u32, inputs)
     }
 

@@ -34,7 +34,7 @@ pub(crate) mod flag {
     pub const PENDING: u32 = 1 << 10;
     /// It, or an alias of it, is overwritten in place.
     pub const OVERWRITTEN: u32 = 1 << 11;
-    /// A region or an ordering edge may hold it back.
+    /// A region, an ordering edge or a loop may hold it back, or it is a phi.
     pub const CONFINED: u32 = 1 << 12;
     pub const OWNS_REGIONS: u32 = 1 << 13;
     pub const IN_DEAD_REGION: u32 = 1 << 14;
@@ -48,6 +48,13 @@ pub(crate) mod flag {
     pub const PARTS: u32 = 1 << 18;
     /// It has an edge to a further result.
     pub const USES_FURTHER: u32 = 1 << 19;
+    /// It is a phi, or has late or ordering edges. See `special`.
+    pub const SPECIAL: u32 = 1 << 20;
+    pub const PHI: u32 = 1 << 21;
+    /// Its effect touches only some domains.
+    pub const NARROW: u32 = 1 << 22;
+    /// Only a fold into a deeper loop can cover it, or it can be covered only with such a fold.
+    pub const IGNORES_LOOPS: u32 = 1 << 23;
     pub const NO_RESULT: u32 = 1 << 31;
 
     #[inline]
@@ -69,6 +76,11 @@ pub(crate) const fn class_flags(shape: &Shape) -> u32 {
     while singles < edges && matches!(shape.edges[singles].kind(), FieldKind::Input) {
         singles += 1;
     }
+    let (mut is_special, mut slot) = (shape.flags.phi, 0);
+    while slot < edges {
+        is_special |= shape.edges[slot].is_late() || shape.edges[slot].is_ordering();
+        slot += 1;
+    }
     let is_bounded = singles + 1 < edges || shape.flags.has_special_edges;
     flag::of_effect(shape.effect)
         | when(shape.flags.shareable, flag::SHAREABLE)
@@ -76,6 +88,8 @@ pub(crate) const fn class_flags(shape: &Shape) -> u32 {
         | when(shape.flags.shareable && edges == 0, flag::SHAREABLE_LEAF)
         | when(edges > 2 || singles < edges || is_bounded, flag::LISTED)
         | when(is_bounded, flag::BOUNDED)
+        | when(is_special, flag::SPECIAL)
+        | when(shape.flags.phi, flag::PHI | flag::CONFINED)
         | when(matches!(shape.results, Some(0)), flag::NO_RESULT)
 }
 
@@ -115,6 +129,12 @@ impl Record {
         self.is(flag::LIVE)
     }
 
+    /// Whether it is a live node that lowering matches, as it does no phi.
+    #[inline]
+    pub fn needs_rule(&self) -> bool {
+        self.flags & (flag::LIVE | flag::PHI) == flag::LIVE
+    }
+
     /// Whether it is pure and has no use.
     #[inline]
     pub fn is_unused(&self) -> bool {
@@ -124,6 +144,6 @@ impl Record {
     /// Whether the node must be emitted in its own place, given the matches of all later nodes.
     #[inline]
     pub fn is_root(&self) -> bool {
-        (self.tally | (self.flags & flag::PENDING)) != 0 && self.is_live_node()
+        (self.tally | (self.flags & flag::PENDING)) != 0 && self.needs_rule()
     }
 }

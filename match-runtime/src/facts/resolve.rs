@@ -1,7 +1,7 @@
 //! Resolves and checks what the forward pass has left: further results, outputs and orderings.
 
 use super::read::Unresolved;
-use super::{Analysis, Def, IrError, Place, Record, flag};
+use super::{Analysis, Def, EdgeKind, IrError, Place, Record, flag};
 use crate::ir::Ir;
 use crate::node::Node;
 
@@ -9,10 +9,15 @@ impl<Id: Copy + Eq> Analysis<Id> {
     pub(super) fn resolve_edges(&mut self, graph: &impl Ir<Id = Id>) -> Result<(), IrError<Id>> {
         for number in 0..self.unresolved.len() {
             let Unresolved { user, index, value } = self.unresolved[number];
-            let source = self.locate(graph, value).filter(|&(place, _)| place < user);
+            let kind = self.kind(user, index as usize);
+            let is_defined = |&(place, _): &(Place, u32)| place < user || kind == EdgeKind::Late;
+            let source = self.locate(graph, value).filter(is_defined);
             let source =
                 source.ok_or(IrError::UseBeforeDefinition { user: self.id(user), value })?;
-            let def = self.use_result(graph, value, source)?;
+            let def = match kind {
+                EdgeKind::Value => self.use_result(graph, value, source)?,
+                _ => self.use_special(graph, value)?,
+            };
             self.at_mut(user).flags |= u32::from(source.1 > 0) * flag::USES_FURTHER;
             self.set_edge(user, index as usize, def);
         }
@@ -62,12 +67,16 @@ impl<Id: Copy + Eq> Analysis<Id> {
     pub(super) fn read_outputs(&mut self, graph: &impl Ir<Id = Id>) -> Result<(), IrError<Id>> {
         for index in 0..self.schedule.outputs.len() {
             let def = self.use_value(graph, self.schedule.outputs[index])?;
-            let place = self.place(def);
-            self.at_mut(place).uses += 1;
-            self.mark_needed(def);
+            self.pin(def);
             self.outputs.push(def);
         }
         Ok(())
+    }
+
+    /// A token may name a node without a result, but a live phi or a late edge needs a value.
+    pub(super) fn check_pinned(&self) -> Result<(), IrError<Id>> {
+        let void = self.pinned.iter().find(|&&def| self.at(def).is(flag::NO_RESULT));
+        void.map_or(Ok(()), |&def| Err(IrError::NoSuchResult(self.id(def))))
     }
 
     pub(super) fn read_orderings(&mut self, graph: &impl Ir<Id = Id>) -> Result<(), IrError<Id>> {

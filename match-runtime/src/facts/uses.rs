@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::edges::list_range;
-use super::{Def, Facts, Place, Record, flag};
+use super::{Def, EdgeKind, Facts, Place, Record, flag};
 use crate::ir::Mark;
 
 /// A region that the backward pass is in.
@@ -48,7 +48,12 @@ impl Facts {
                     tree,
                 ),
             };
-            if record.is(flag::LISTED) {
+            if record.is(flag::SPECIAL) {
+                let range = list_range(lists, record);
+                let kinds = &lists[range.end + lists[range.start - 1] as usize..];
+                let is_use = |&(_, &kind): &(_, &u32)| kind == EdgeKind::Value as u32;
+                lists[range].iter().zip(kinds).filter(is_use).for_each(|(&def, _)| add(def));
+            } else if record.is(flag::LISTED) {
                 lists[list_range(lists, record)].iter().for_each(|&def| add(def));
             } else {
                 add(record.inputs[0]);
@@ -77,8 +82,11 @@ impl Facts {
                     let is_dead = !owner.is(flag::LIVE);
                     region = Region { number: index as u32 + 1, is_dead, owner: None };
                 }
-                Mark::BeginRegion => region = outer.pop()?,
-                Mark::Block(_) | Mark::Parameters(_) => {}
+                Mark::BeginRegion(_) => {
+                    region = outer.pop()?;
+                    marks[index].1 = Mark::BeginRegion(region.owner?);
+                }
+                _ => {}
             }
             if !was_dead && !region.is_dead {
                 first_kept -= 1;

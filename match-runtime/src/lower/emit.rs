@@ -2,23 +2,27 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::error::{LowerError, Lowered};
 use crate::backend::{Backend, Bindings, Call, Fault, IdOf};
-use crate::facts::{Analysis, Def, IrError, Place};
+use crate::facts::{Analysis, Def, IrError, Place, flag};
 use crate::ir::Mark;
 use crate::matcher::SLOTS;
 use crate::registry::CompiledFor;
-use crate::rule::Rule;
+use crate::rule::{Goal, Rule};
 use crate::select::{Choice, Entry, Plan};
 
 pub(super) struct Emitter<'a, 'g, B: Backend + ?Sized> {
     rules: &'static CompiledFor<B>,
-    graph: &'g B::Ir,
-    backend: &'a mut B,
-    facts: &'a Analysis<IdOf<B>>,
-    call: Call<'a, 'g, B::Ir, B::Value>,
+    pub graph: &'g B::Ir,
+    pub backend: &'a mut B,
+    pub facts: &'a Analysis<IdOf<B>>,
+    pub call: Call<'a, 'g, B::Ir, B::Value>,
     /// The values that the fallback or the end of a region is given.
-    arguments: Vec<B::Value>,
+    pub arguments: Vec<B::Value>,
+    /// By the node that they wait for: emitted nodes, each with the late edge that lacks its value.
+    pub waiting: FxHashMap<Place, Vec<(Place, usize)>>,
 }
 
 impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
@@ -32,7 +36,15 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
         let mut call =
             Call::new(graph, facts, Choice { rule: &rules.rules[0], swaps: 0, slots: &[0; SLOTS] });
         call.values.resize_with(facts.records.len(), || None);
-        Self { rules, graph, backend, facts, call, arguments: Vec::new() }
+        Self {
+            rules,
+            graph,
+            backend,
+            facts,
+            call,
+            arguments: Vec::new(),
+            waiting: FxHashMap::default(),
+        }
     }
 
     /// Returns the values of the graph's outputs.
@@ -41,6 +53,9 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
         plan: &'a Plan,
         bindings: &mut Bindings<'g, B>,
     ) -> Lowered<B, Vec<B::Value>> {
+        // One comparison tells whether a match needs more than its call.
+        let (has_late, mut covered) = (self.facts.has_any(flag::SPECIAL), Vec::new());
+        let many_results = if has_late { 0 } else { 2 };
         for entry in plan.entries(&self.rules.index, 0) {
             let (variant, choice) = match entry {
                 Entry::Choice(variant, choice) => (variant, choice),
@@ -61,12 +76,33 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
             {
                 return Err(self.failure(rule, fault));
             }
-            if variant.results > 1 {
-                self.store_results(choice.slots[0], Some(rule))?;
+            if variant.results >= many_results {
+                self.finish_match(choice, has_late.then_some(&mut covered))?;
             }
         }
+        self.check_delivered()?;
         self.gather_outputs(self.facts.schedule.own_outputs..self.facts.outputs.len())?;
         Ok(self.arguments)
+    }
+
+    /// `covered` gathers the nodes of a match and its operands, if late edges wait for them.
+    #[inline(never)]
+    fn finish_match(
+        &mut self,
+        Choice { rule, slots, .. }: Choice<'_>,
+        covered: Option<&mut Vec<Place>>,
+    ) -> Lowered<B, ()> {
+        if rule.results > 1 {
+            self.store_results(slots[0], Some(rule))?;
+        }
+        let Some(covered) = covered else { return Ok(()) };
+        covered.extend(rule.pattern.covered.iter().map(|&it| self.facts.place(slots[it])));
+        if rule.goal != Goal::VALUE {
+            return Ok(());
+        }
+        covered.sort_unstable();
+        covered.dedup();
+        covered.drain(..).try_for_each(|place| self.note_emitted(place))
     }
 
     #[cold]
@@ -104,7 +140,7 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
     }
 
     /// A value is missing only if it lies in a region that was dropped.
-    fn gather(&mut self, defs: impl Iterator<Item = Def>) -> Lowered<B, ()> {
+    pub fn gather(&mut self, defs: impl Iterator<Item = Def>) -> Lowered<B, ()> {
         self.arguments.clear();
         for def in defs {
             let missing = || IrError::NotScheduled(self.facts.id(def));
@@ -120,7 +156,8 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
         let mut results = results.map_err(LowerError::Backend)?.into_iter();
         self.call.values[place as usize] = results.next();
         self.call.results.extend(results);
-        self.store_results(place, None)
+        self.store_results(place, None)?;
+        if self.facts.has_any(flag::SPECIAL) { self.note_emitted(place) } else { Ok(()) }
     }
 
     /// Announces a block or a region, or fetches parameters.
@@ -128,7 +165,13 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
     fn announce(&mut self, index: usize) -> Lowered<B, ()> {
         match self.facts.outline.marks[index] {
             (_, Mark::Block(block)) => self.backend.begin_block(self.graph, block),
-            (_, Mark::BeginRegion) => self.backend.begin_region(self.graph),
+            (_, Mark::BeginRegion(owner)) => {
+                self.backend.begin_region_of(self.graph, self.facts.id(owner))
+            }
+            (phi, Mark::Phi) => {
+                self.phi_value(phi as Place).and_then(|_| self.note_emitted(phi as Place))?
+            }
+            (_, Mark::PhiMoves(edge)) => self.phi_moves(edge)?,
             (_, Mark::EndRegion(start, end)) => {
                 self.gather_outputs(start as usize..end as usize)?;
                 self.backend.end_region(self.graph, &self.arguments);
@@ -141,6 +184,9 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
                         return Err(LowerError::NoParameterValue(id));
                     }
                     self.call.values[place] = value;
+                }
+                if !self.waiting.is_empty() {
+                    (start..start + count).try_for_each(|it| self.note_emitted(it as Place))?;
                 }
             }
         }

@@ -27,6 +27,15 @@ pub enum LowerError<Id, E = Infallible> {
         "the backend has no value for the parameter {0:?}: return one from `Backend::parameter`"
     )]
     NoParameterValue(Id),
+    /// A phi or a late edge needs a method of the backend, which it lacks or which gave no value.
+    #[error("{node:?} needs `Backend::{method}`, which the backend does not provide")]
+    #[non_exhaustive]
+    MissingMethod {
+        /// The phi, or the node with the late edge.
+        node: Id,
+        /// The method's name.
+        method: &'static str,
+    },
     /// A rule, or the fallback, returned fewer values than the node's users need.
     #[error(
         "{} returned {returned} of the {needed} values that the users of {node:?} need",

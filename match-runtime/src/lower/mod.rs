@@ -3,6 +3,7 @@
 mod cover;
 mod emit;
 mod error;
+mod late;
 mod selector;
 
 pub use cover::Cover;

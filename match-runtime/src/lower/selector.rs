@@ -4,7 +4,7 @@ use super::cover::{Cover, matches};
 use super::error::{LowerError, Lowered};
 use crate::backend::{Backend, Bindings, IdOf, Inspector};
 use crate::explain::{Explainer, Explanation};
-use crate::facts::{Analysis, IrError};
+use crate::facts::{Analysis, IrError, Purpose};
 use crate::ir::Ir;
 use crate::pool::{Buffers, Loan};
 use crate::registry::CompiledFor;
@@ -33,13 +33,14 @@ pub(crate) struct Selector<'a, 'g, B: Backend + ?Sized> {
     pub graph: &'g B::Ir,
     pub backend: &'a B,
     pub strategy: Strategy,
+    pub heeds_loops: bool,
     pub workspace: Loan<Workspace<IdOf<B>>>,
     pub bindings: Bindings<'g, B>,
 }
 
 impl<'g, B: Backend + ?Sized + 'g> Selector<'_, 'g, B> {
     pub fn select(mut self) -> Lowered<B, Cover<'g, B>> {
-        self.workspace.facts.analyse(self.graph, &self.rules.index)?;
+        self.analyse(false)?;
         let watch = self.run(|it| it.cover().err().map(|place| it.watch_lowering(place)));
         if let Some(watch) = watch {
             return Err(LowerError::Uncovered(Box::new(self.explanation(&watch, false))));
@@ -49,8 +50,8 @@ impl<'g, B: Backend + ?Sized + 'g> Selector<'_, 'g, B> {
     }
 
     pub fn explain(mut self, id: IdOf<B>) -> Result<Explanation<IdOf<B>>, IrError<IdOf<B>>> {
-        let (facts, id) = (&mut self.workspace.facts, self.graph.resolve(id));
-        facts.analyse(self.graph, &self.rules.index)?;
+        self.analyse(self.rules.is_rewriting)?;
+        let (facts, id) = (&self.workspace.facts, self.graph.resolve(id));
         let (place, result) = facts.locate(self.graph, id).ok_or(IrError::NotScheduled(id))?;
         let def = facts.result(place, result).unwrap_or(place);
         let is_rewrite = self.rules.is_rewriting;
@@ -58,12 +59,17 @@ impl<'g, B: Backend + ?Sized + 'g> Selector<'_, 'g, B> {
             if is_rewrite {
                 return selection.watch_rewriting(def);
             }
-            if selection.strategy == Strategy::Cheapest {
+            if selection.strategy == Strategy::Cheapest || selection.facts.has_loops() {
                 selection.cover().ok();
             }
             selection.watch_lowering(def)
         });
         Ok(self.explanation(&watch, is_rewrite))
+    }
+
+    fn analyse(&mut self, is_rewriting: bool) -> Result<(), IrError<IdOf<B>>> {
+        let (index, heeds_loops) = (Some(&self.rules.index), self.heeds_loops);
+        self.workspace.facts.analyse(self.graph, Purpose { index, is_rewriting, heeds_loops })
     }
 
     #[inline]

@@ -17,7 +17,7 @@ use super::rewritable::Rewritable;
 use super::worklist::Worklist;
 use crate::backend::{Backend, Bindings, Call, Fault, IdOf, Inspector};
 use crate::coverage::Coverage;
-use crate::facts::{Analysis, IrError, Place, flag};
+use crate::facts::{Analysis, IrError, Place, Purpose, flag};
 use crate::ir::Ir;
 use crate::matcher::Orders;
 use crate::pool::Buffers;
@@ -64,6 +64,7 @@ pub(crate) struct Rewriter<'a, B: Backend<Ir: Rewritable> + ?Sized> {
     /// The nodes from this anchor on are yet to be visited by the sweep.
     frontier: Place,
     phase: i32,
+    heeds_loops: bool,
     limit: u64,
     /// By anchor, the rewrites since the sweep.
     spent: FxHashMap<Place, u64>,
@@ -96,6 +97,7 @@ where
             stage: Stage::new(),
             frontier: 0,
             phase: 0,
+            heeds_loops: false,
             limit,
             spent: FxHashMap::default(),
             fired: Coverage::new(rules.rules),
@@ -105,7 +107,8 @@ where
         }
     }
 
-    pub fn run(mut self) -> Rewritten<B, Coverage> {
+    pub fn run(mut self, heeds_loops: bool) -> Rewritten<B, Coverage> {
+        self.heeds_loops = heeds_loops;
         let uses_operands = |rule: &&Rule| rule.has_operands || rule.goal != Goal::VALUE;
         if let Some(rule) = self.rules.rules.iter().find(uses_operands) {
             return Err(RewriteError::UsesOperands(rule));
@@ -142,8 +145,10 @@ where
             self.reach_fixpoint()?;
             // A rewrite adds to these facts, but only an analysis can tell what no longer holds.
             let facts = &self.buffers.facts;
-            let is_stale =
-                facts.has_overwrites || facts.has_regions() || !facts.deadlines.is_empty();
+            let is_stale = facts.has_overwrites
+                || facts.has_regions()
+                || !facts.deadlines.is_empty()
+                || facts.has_any(flag::SPECIAL);
             if self.rewrites == before || !is_stale {
                 return Ok(());
             }
@@ -153,7 +158,9 @@ where
     }
 
     fn begin(&mut self) -> Rewritten<B, ()> {
-        self.buffers.facts.analyse(self.graph, &self.rules.index)?;
+        let (index, heeds_loops) = (Some(&self.rules.index), self.heeds_loops);
+        let purpose = Purpose { index, is_rewriting: true, heeds_loops };
+        self.buffers.facts.analyse(self.graph, purpose)?;
         self.buffers.worklist.clear();
         self.buffers.fresh.clear();
         self.spent.clear();

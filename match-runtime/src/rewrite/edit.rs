@@ -5,7 +5,7 @@ use std::error::Error;
 use super::order::Order;
 use super::patch::Stage;
 use super::rewritable::{Change, Replacement, Rewritable};
-use crate::facts::{Analysis, Def, Place, Use, flag};
+use crate::facts::{Analysis, Def, EdgeKind, Place, Use, flag};
 use crate::node::Node;
 
 type Cause = Box<dyn Error + Send + Sync>;
@@ -117,8 +117,27 @@ impl<I: Rewritable> Editor<'_, I> {
         let place = self.facts.append(self.graph, id, root)?;
         self.order.insert(self.facts, place, root);
         self.facts.inputs(place).try_for_each(|input| self.check_available(input, root))?;
+        if self.facts.at(place).is(flag::SPECIAL) {
+            self.check_special(place, root)?;
+        }
         self.facts.add_uses_by(place);
         self.edit.inserted.push(place);
+        Ok(())
+    }
+
+    /// A late edge may lead forwards, but like any other not to the node that goes.
+    #[cold]
+    fn check_special(&mut self, place: Place, root: Place) -> Result<(), Cause> {
+        for first in self.facts.edges_of_kind(place, EdgeKind::Ordering) {
+            self.check_available(first, root)?;
+        }
+        let is_gone = |&def: &Def| {
+            let node = self.facts.place(def);
+            node == root || !self.facts.at(node).is(flag::LIVE | flag::PARAMETER)
+        };
+        let gone = self.facts.edges_of_kind(place, EdgeKind::Late).find(is_gone);
+        gone.map_or(Ok(()), |def| self.check_available(def, root))?;
+        self.facts.set_deadlines_for(place, self.order.anchor(root));
         Ok(())
     }
 
@@ -202,7 +221,10 @@ impl<I: Rewritable> Editor<'_, I> {
         let too_few =
             || format!("result {result} is used, but the rule returned {returned} values");
         let &new = self.edit.results.get(result as usize).ok_or_else(too_few)?;
-        let def = self.facts.use_value(self.graph, new)?;
+        let def = match self.facts.at(root).is(flag::NO_RESULT) {
+            true => self.facts.use_special(self.graph, new)?,
+            false => self.facts.use_value(self.graph, new)?,
+        };
         self.check_available(def, root)?;
         self.edit.values.push((self.facts.id(old), new));
         Ok(def)
@@ -272,7 +294,7 @@ impl<I: Rewritable> Editor<'_, I> {
                 let record = self.facts.at_mut(input);
                 record.uses -= 1;
                 let is_covered = || record.uses == 0 && self.edit.covered.contains(&input);
-                match !record.is(flag::PARAMETER) && (record.is_unused() || is_covered()) {
+                match record.is(flag::LIVE) && (record.is_unused() || is_covered()) {
                     true => self.edit.unused.push(input),
                     false => self.edit.freed.push(input),
                 }

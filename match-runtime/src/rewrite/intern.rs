@@ -170,7 +170,7 @@ fn scopes(facts: &Facts) -> Vec<(Place, u32)> {
     for (number, &(at, mark)) in (1..).zip(&facts.outline.marks) {
         scope = match mark {
             Mark::Block(_) => number,
-            Mark::BeginRegion => {
+            Mark::BeginRegion(_) => {
                 outer.push(scope);
                 number
             }

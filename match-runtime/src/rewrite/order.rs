@@ -5,8 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::facts::{Facts, Place, flag};
-use crate::ir::Mark;
+use crate::facts::{Facts, Place, each_domain, flag};
 
 /// The lower half of an anchor's own position.
 const LAST: u64 = u32::MAX as u64;
@@ -15,7 +14,11 @@ const LAST: u64 = u32::MAX as u64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum List {
     Effects,
-    Writes,
+    /// Those that touch every domain, and the borders.
+    WideWrites,
+    NarrowWrites,
+    /// The narrow writes to one domain.
+    Domain(usize),
 }
 
 #[derive(Debug)]
@@ -100,12 +103,13 @@ impl Order {
 
     fn list_effects(&mut self, facts: &Facts) {
         let marks = facts.outline.marks.iter();
-        let borders = marks.filter(|(_, mark)| !matches!(mark, Mark::Parameters(_)));
-        let borders = borders.map(|&(at, _)| (flag::WRITES, (at as u64) << 32, at as Place));
+        let borders = marks.filter(|(_, mark)| mark.is_border());
+        let borders =
+            borders.map(|&(at, _)| ((flag::WRITES, None), (at as u64) << 32, at as Place));
         let nodes = (0..self.scheduled).filter(|&place| facts.at(place).is(flag::LIVE));
-        let nodes = nodes.map(|place| (facts.at(place).flags, self.position(place), place));
-        let entries = nodes.chain(borders).flat_map(|(flags, position, place)| {
-            lists(flags).map(move |list| ((list, position), place))
+        let nodes = nodes.map(|place| (effect(facts, place), self.position(place), place));
+        let entries = nodes.chain(borders).flat_map(|(effect, position, place)| {
+            lists(effect).map(move |list| ((list, position), place))
         });
         self.effects = Some(entries.collect());
     }
@@ -113,7 +117,7 @@ impl Order {
     fn list_effect(&mut self, facts: &Facts, place: Place, is_listed: bool) {
         let position = self.position(place);
         let Some(effects) = &mut self.effects else { return };
-        for list in lists(facts.at(place).flags) {
+        for list in lists(effect(facts, place)) {
             match is_listed {
                 true => effects.insert((list, position), place),
                 false => effects.remove(&(list, position)),
@@ -127,13 +131,28 @@ impl Order {
         let Some(effects) = &self.effects else {
             return facts.obstacle(place, flags, self.anchor(until));
         };
-        let list = if flags & flag::WRITES != 0 { List::Effects } else { List::Writes };
-        let between = (list, self.position(place) + 1)..(list, self.position(until));
-        effects.range(between).next_back().map(|(_, &obstacle)| obstacle)
+        let last_in = |list| {
+            let between = (list, self.position(place) + 1)..(list, self.position(until));
+            effects.range(between).next_back().map(|(_, &obstacle)| obstacle)
+        };
+        if flags & flag::WRITES != 0 {
+            return last_in(List::Effects);
+        }
+        last_in(List::WideWrites).or_else(|| match facts.domains(place) {
+            Some(mask) => each_domain(mask).map(List::Domain).find_map(last_in),
+            None => last_in(List::NarrowWrites),
+        })
     }
 }
 
-fn lists(flags: u32) -> impl Iterator<Item = List> {
-    let lists = [(flag::EFFECT, List::Effects), (flag::WRITES, List::Writes)];
-    lists.into_iter().filter(move |(wanted, _)| flags & wanted != 0).map(|(_, list)| list)
+fn effect(facts: &Facts, place: Place) -> (u32, Option<u64>) {
+    (facts.at(place).flags, facts.domains(place))
+}
+
+/// The lists that hold a node with these flags and domains.
+fn lists((flags, domains): (u32, Option<u64>)) -> impl Iterator<Item = List> {
+    let writes = if domains.is_some() { List::NarrowWrites } else { List::WideWrites };
+    let lists = [(flag::EFFECT, List::Effects), (flag::WRITES, writes)].into_iter();
+    let narrow = each_domain(domains.unwrap_or(0)).map(|it| (flag::WRITES, List::Domain(it)));
+    lists.chain(narrow).filter(move |(wanted, _)| flags & wanted != 0).map(|(_, list)| list)
 }

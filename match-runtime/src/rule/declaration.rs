@@ -19,6 +19,7 @@ pub struct Declaration {
     pub duplicate: bool,
     pub phase: i32,
     pub exclusive: bool,
+    pub free: bool,
     pub overrides: Option<&'static str>,
     /// The kinds of finding that the rule's author intends.
     pub allow: &'static [&'static str],

@@ -3,7 +3,7 @@
 use super::declaration::{OperandType, Parameter, ParameterKind, Signature};
 use super::pattern::{Pattern, Step};
 use super::{Goal, Rule};
-use crate::facts::{Def, Facts, HOLE};
+use crate::facts::{Def, EdgeKind, Facts, HOLE};
 use crate::node::NodeClass;
 
 /// Where in a match some values are.
@@ -109,7 +109,9 @@ pub(super) fn needs(
         };
         let unmatched = step.classes.iter().flat_map(|&class| {
             let first = if is_open { class.inputs().len() } else { 0 };
-            (first..class.edges().len()).map(move |slot| (class, slot as u32))
+            (first..class.edges().len())
+                .filter(|&slot| EdgeKind::of(class, &class.edges()[slot]) == EdgeKind::Value)
+                .map(move |slot| (class, slot as u32))
         });
         let slots: Vec<_> = unmatched.filter(|edge| !is_taken(edge)).collect();
         if !slots.is_empty() {

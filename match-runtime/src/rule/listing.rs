@@ -87,6 +87,9 @@ impl Rule {
         if self.phase() != 0 {
             write!(f, ", phase {}", self.phase())?;
         }
+        if self.declaration.free {
+            f.write_str(", free in loops")?;
+        }
         if self.declaration.exclusive {
             f.write_str(", exclusive")?;
         }

@@ -1,6 +1,7 @@
 //! The mistakes that show only in an expansion, or once operand types are known.
 
 use super::{Rule, Source, Step};
+use crate::facts::EdgeKind;
 
 impl Rule {
     /// Gives a mistake as the end of a sentence about the rule.
@@ -36,6 +37,16 @@ impl Rule {
                 Source::One(at @ 1..) if !steps[at].is_typed() && is_ordering(&steps[at]) => {
                     return Err(
                         "takes an `ordering` input, which has no value: take its id or a `Handle`",
+                    );
+                }
+                Source::Edges { ref slots, .. }
+                    if slots.iter().any(|&(class, slot)| {
+                        !class.is_phi()
+                            && EdgeKind::of(class, &class.edges()[slot as usize]) != EdgeKind::Value
+                    }) =>
+                {
+                    return Err(
+                        "takes a `late` or `ordering` edge, which has no value yet: take it as a `Handle`",
                     );
                 }
                 _ => {}

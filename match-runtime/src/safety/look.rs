@@ -11,7 +11,9 @@ pub(crate) fn look(
     place: Place,
 ) -> Result<Standing, Hazard> {
     let mut values = facts.inputs(place).map(|def| facts.place(def)).chain([place]);
-    if facts.region(place) != facts.region(root) {
+    if facts.at(place).is(flag::PHI) || facts.at(parent.place).is(flag::PHI) {
+        Err(Hazard::CrossesPhi)
+    } else if facts.region(place) != facts.region(root) {
         Err(Hazard::CrossesRegion)
     } else if !facts.at(place).is(flag::LIVE) {
         Err(Hazard::Dead)

@@ -12,8 +12,11 @@
 //!   that nothing overwrites may be, and only if the [`Policy`] allows it.
 //! - A read or write is covered at most once. It sinks to the root, so a read may have no write
 //!   between it and the root, and a write no read or write, except those that lie above it in the
-//!   match and so stay after it. The border of a block counts as a write.
+//!   match and so stay after it. The border of a block counts as a write. A read passes a write that
+//!   shares none of its domains.
 //! - No node leaves its region, or sinks past a node that an ordering edge puts after it.
+//! - No match crosses a phi.
+//! - Where loops count, a node enters a deeper one only if it is shareable or the rule is `free`.
 //!
 //! [`admit`] judges one node in constant time, unless [`Plainness`] has passed it. It cannot tell whether a node with several uses is
 //! absorbed; [`Footprint`] settles that once the whole match is known.
@@ -50,6 +53,9 @@ pub(crate) enum Hazard {
     },
     CrossesRegion,
     OwnsRegions,
+    /// It is a phi, or an incoming value of one.
+    CrossesPhi,
+    EntersLoop,
     CrossesOrdering,
     FoldingIsOff,
     /// It is looked at, but it or an input of it is overwritten in place.
@@ -93,15 +99,21 @@ pub(crate) fn admit<P: Policy>(
     rule: &Rule,
 ) -> Result<Standing, Hazard> {
     let record = facts.at(place);
-    if record.is(flag::CONFINED) {
-        check_confinement((facts, policy), root, place)?;
+    let mut uses = record.uses;
+    if record.is(flag::PHI) || facts.at(parent.place).is(flag::PHI) {
+        return Err(Hazard::CrossesPhi);
+    } else if record.is(flag::CONFINED) {
+        check_confinement((facts, policy), root, place, rule)?;
+        // Rewriting counts ordering edges, but those within the match go with it.
+        uses =
+            if P::IS_LOWERING { uses } else { facts.uses_apart_from(place, [root, parent.place]) };
     }
     let can_copy = P::can_copy(record.flags, rule);
     let fate = match parent.fate {
         Fate::Copied if !can_copy => return Err(Hazard::BeneathShared { parent: parent.place }),
         _ if P::IS_LOWERING && record.is(flag::KEPT) => Fate::Copied,
-        _ if !P::IS_LOWERING && record.uses > 1 && !rule.declaration.exclusive => Fate::Copied,
-        Fate::Absorbed if record.uses > 1 => Fate::Unsure,
+        _ if !P::IS_LOWERING && uses > 1 && !rule.declaration.exclusive => Fate::Copied,
+        Fate::Absorbed if uses > 1 => Fate::Unsure,
         inherited => inherited,
     };
     if fate == Fate::Copied && !can_copy {
@@ -129,14 +141,21 @@ fn check_confinement<P: Policy>(
     (facts, policy): (&Facts, &P),
     root: Place,
     place: Place,
+    rule: &Rule,
 ) -> Result<(), Hazard> {
     let is_before_root = |&other: &Place| other != root && other <= policy.anchor(root);
+    let stays_outside = || {
+        let is_exempt = facts.at(place).is(flag::SHAREABLE | flag::IGNORES_LOOPS);
+        !is_exempt && !rule.declaration.free && !facts.at(root).is(flag::IGNORES_LOOPS)
+    };
     if P::IS_LOWERING && facts.at(place).is(flag::OWNS_REGIONS) {
         Err(Hazard::OwnsRegions)
     } else if facts.region(place) != facts.region(root) {
         Err(Hazard::CrossesRegion)
     } else if facts.deadlines.get(&place).is_some_and(is_before_root) {
         Err(Hazard::CrossesOrdering)
+    } else if facts.loop_depth(place) < facts.loop_depth(root) && stays_outside() {
+        Err(Hazard::EntersLoop)
     } else {
         Ok(())
     }

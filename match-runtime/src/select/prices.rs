@@ -98,7 +98,7 @@ impl Search<'_, Lowering, true> {
         self.scratch.prices.0.reserve(self.facts.scheduled as usize);
         for place in 0..self.facts.scheduled {
             let (record, mut price) = (*self.facts.at(place), Price::default());
-            if record.is_live_node() {
+            if record.needs_rule() {
                 if record.is(flag::EFFECT | flag::OWNS_REGIONS) {
                     price.baseline = self.price(place, 0);
                 }

@@ -61,6 +61,8 @@ pub(crate) struct Search<'a, P, const FULL: bool> {
     pub policy: P,
     pub strategy: Strategy,
     pub has_fallback: bool,
+    /// Whether a root was uncovered that a fold into a loop may yet cover.
+    pub(super) wants_retry: bool,
     pub watch: Option<&'a mut Watch>,
     pub root: Place,
     pub(super) plainness: Plainness,
@@ -97,6 +99,7 @@ impl<'a, P: Policy, const FULL: bool> Search<'a, P, FULL> {
             policy,
             strategy,
             has_fallback: false,
+            wants_retry: false,
             watch: None,
             root: 0,
             plainness,
@@ -315,7 +318,7 @@ impl<'a, P: Policy, const FULL: bool> Search<'a, P, FULL> {
         if let Err(mismatch) = bound {
             return self.refuse(Refusal::Mismatch(mismatch));
         }
-        is_plain &= P::IS_LOWERING || !records[root as usize].is(flag::OVERWRITTEN);
+        is_plain &= P::IS_LOWERING || !records[root as usize].is(flag::OVERWRITTEN | flag::PHI);
         if IS_UNUSUAL && variant.is_unusual {
             is_plain = false;
             variant.layout.fill(

@@ -27,7 +27,7 @@ impl Selection<'_> {
     /// made the plan.
     pub fn cover(&mut self) -> Result<(), Place> {
         if self.strategy != Strategy::Cheapest {
-            return self.search::<_, false>(Lowering).sweep(0);
+            return self.search::<_, false>(Lowering).sweep_all();
         }
         // Prices only estimate what shared nodes cost, so the greedy cover can be cheaper.
         self.strategy = Strategy::Greedy;
@@ -37,7 +37,7 @@ impl Selection<'_> {
         self.strategy = Strategy::Cheapest;
         let mut search = self.search::<_, true>(Lowering);
         search.estimate_prices();
-        let cheapest = search.sweep(0);
+        let cheapest = search.sweep_all();
         if greedy.is_ok()
             && (cheapest.is_err()
                 || self.scratch.rival.cost(self.index) < self.plan.cost(self.index))
@@ -49,15 +49,15 @@ impl Selection<'_> {
         cheapest
     }
 
-    /// Selects as far as `def`, and leaves the later matches in the plan. A cheapest cover must
-    /// have been tried before.
+    /// Selects as far as `def`, and leaves the later matches in the plan. If the strategy is
+    /// `Cheapest` or loops count, the graph must have been covered before.
     pub fn watch_lowering(&mut self, def: Def) -> Watch {
         self.facts.reset_demand();
         let (place, mut watch) = (self.facts.place(def), Watch::new(def));
         let mut search = Search { watch: Some(&mut watch), ..self.search::<_, true>(Lowering) };
         search.sweep(place + 1).ok();
         let (record, later) = (*search.facts.at(place), search.plan.top);
-        if record.is_live_node() {
+        if record.needs_rule() {
             search.best_at(Request::root(place, search.facts.needed_results(place)));
         }
         self.plan.top = later;

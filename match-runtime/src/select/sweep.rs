@@ -8,6 +8,8 @@ use crate::facts::{Def, Facts, HOLE, Place, flag};
 use crate::rule::{Goal, Source};
 use crate::safety::{Lowering, Policy};
 
+const MAX_LOOP_ROUNDS: u32 = 8;
+
 impl<P: Policy, const FULL: bool> Search<'_, P, FULL> {
     /// Pushes the best match at a root.
     #[inline(never)]
@@ -57,7 +59,7 @@ impl<const FULL: bool> Search<'_, Lowering, FULL> {
         let best = if FULL { self.best_at(request) } else { self.best_at_root(request) };
         if best.is_none() {
             if !self.has_fallback && self.watch.is_none() {
-                return Err(root);
+                self.exempt_from_loops(root)?;
             }
             self.plan.push_fallback(root);
         }
@@ -68,13 +70,43 @@ impl<const FULL: bool> Search<'_, Lowering, FULL> {
         Ok(())
     }
 
+    #[cold]
+    fn exempt_from_loops(&mut self, root: Place) -> Result<(), Place> {
+        if !self.facts.has_loops()
+            || (self.facts.at(root).is(flag::IGNORES_LOOPS) && !self.wants_retry)
+        {
+            return Err(root);
+        }
+        self.facts.at_mut(root).flags |= flag::IGNORES_LOOPS;
+        self.wants_retry = true;
+        Ok(())
+    }
+
+    /// Plans the whole graph. A node that keeping out of loops leaves uncovered is exempted, and the
+    /// sweep repeated. That can leave others uncovered, so after a few rounds loops are ignored.
+    pub(super) fn sweep_all(&mut self) -> Result<(), Place> {
+        for round in 1.. {
+            self.sweep(0)?;
+            if !std::mem::take(&mut self.wants_retry) {
+                break;
+            }
+            self.facts.reset_demand();
+            if round == MAX_LOOP_ROUNDS {
+                self.facts.forget_loops();
+            }
+        }
+        Ok(())
+    }
+
     /// Notes what the match above `bottom` in the plan takes, absorbs and costs.
     #[inline(never)]
     fn commit(&mut self, root: Place, bottom: usize) {
         let (facts, mut cost) = (&mut *self.facts, 0);
         for entry in self.plan.entries(self.index, bottom) {
             let Entry::Choice(variant, choice) = entry else {
-                take_each(facts, |facts| facts.edges(root));
+                for index in 0..facts.edges(root).len() {
+                    facts.used(root, index).into_iter().for_each(|def| facts.take(def));
+                }
                 continue;
             };
             for &position in &choice.rule.pattern.covered {

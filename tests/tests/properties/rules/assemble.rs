@@ -31,6 +31,7 @@ pub fn entry(spec: &'static Spec) -> Entry<<Machine as Declared>::Body> {
         duplicate: spec.duplicate,
         phase: 0,
         exclusive: false,
+        free: false,
         overrides: None,
         allow: &[],
         set: None,
