@@ -50,7 +50,7 @@ impl Rewritable for Graph {
     fn replace(&mut self, replacement: &Replacement<'_, NodeId>) -> Result<(), Refusal> {
         self.check_replacement(replacement)?;
         self.replacing = None;
-        for &covered in &replacement.covered()[1..] {
+        for &covered in replacement.covered() {
             replacement.inserted().iter().for_each(|&id| self.inherit_effect(covered, id));
         }
         if !self.successors.is_empty() {

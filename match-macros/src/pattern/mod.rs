@@ -3,6 +3,7 @@
 mod lex;
 mod misnamed;
 mod parse;
+mod roots;
 mod source;
 mod table;
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! The grammar of patterns.
 //!
 //! ```text
+//! whole    = pattern | "[" pattern pattern+ "]"
 //! pattern  = "&"? ("(" head argument* ")" | "(" pattern ("|" pattern)+ ")" | head) | name | "_"
 //!          | "&"? "(" (head | "_" ("=" name)?) head ".." ")"
 //! argument = element | "[" element* "]"
@@ -34,7 +35,10 @@ pub fn pattern(tokens: Vec<Token>, end: Location) -> Parsed<Pattern> {
         return Err(Mistake::new(&end, "the pattern is empty; write one such as \"(Add x y)\""));
     }
     let mut parser = Parser { tokens: tokens.into(), last: end.clone(), end, positions: 0 };
-    let pattern = parser.element()?;
+    let pattern = match parser.eat("[") {
+        Some(open) => parser.roots(&open)?,
+        None => parser.element()?,
+    };
     if pattern.is_rest {
         return Err(Mistake::new(
             &pattern.at,
@@ -289,6 +293,15 @@ impl Parser {
         self.finish_head(Pattern { form: Form::Named(path), ..any(None, at) })
     }
 
+    fn roots(&mut self, open: &Location) -> Parsed<Pattern> {
+        let mut roots = self.list(open)?;
+        if roots.len() < 2 {
+            let message = "brackets hold several roots, as in `[(Div x y) (Rem x y)]`: write one without them";
+            return Err(Mistake::new(open, message));
+        }
+        Ok(Pattern { partners: roots.split_off(1), ..roots.remove(0) })
+    }
+
     fn list(&mut self, open: &Location) -> Parsed<Vec<Pattern>> {
         let mut elements: Vec<Pattern> = Vec::new();
         while !self.closes(open, "[", "]")? {
@@ -431,6 +444,7 @@ fn any(name: Option<Word>, at: Location) -> Pattern {
         is_rest: false,
         arguments: None,
         each: None,
+        partners: Vec::new(),
         at,
     }
 }

@@ -3,7 +3,7 @@
 use syn::Ident;
 
 use super::tree::{Argument, Form, Pattern, Word};
-use super::{Mistake, misnamed};
+use super::{Mistake, misnamed, roots};
 
 /// One subpattern.
 pub struct Row {
@@ -14,6 +14,8 @@ pub struct Row {
     pub element: Option<usize>,
     /// The first position with the same name.
     pub same_as: Option<usize>,
+    /// Its place among the roots, if there are several. Each has the first for its parent.
+    pub root: Option<usize>,
 }
 
 impl Row {
@@ -56,8 +58,13 @@ pub struct Table(pub Vec<Row>);
 impl Table {
     pub fn new(pattern: Pattern) -> Result<Self, Vec<Mistake>> {
         let mut table = Self(Vec::new());
-        table.add(pattern, 0, 0, None);
-        let mistakes = misnamed::find(&table);
+        let partners = pattern.partners.clone();
+        for (index, root) in [pattern].iter().chain(&partners).enumerate() {
+            let position = table.0.len();
+            table.add(root.clone(), 0, 0, None);
+            table.0[position].root = (!partners.is_empty()).then_some(index);
+        }
+        let mistakes = roots::find(&table).map_or_else(|| misnamed::find(&table), |it| vec![it]);
         if mistakes.is_empty() { Ok(table) } else { Err(mistakes) }
     }
 
@@ -66,7 +73,7 @@ impl Table {
         let same_as =
             pattern.name.as_ref().and_then(|name| self.0.iter().position(|row| row.is_named(name)));
         let arguments = pattern.arguments.clone().unwrap_or_default();
-        self.0.push(Row { pattern, parent, argument, element, same_as });
+        self.0.push(Row { pattern, parent, argument, element, same_as, root: None });
         for (index, argument) in arguments.iter().enumerate() {
             for (element, child) in argument.patterns().iter().enumerate() {
                 let element = matches!(argument, Argument::List(_)).then_some(element);
@@ -82,6 +89,11 @@ impl Table {
     /// `position` and those above it.
     pub(super) fn upwards(&self, position: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(position), |&at| (at > 0).then(|| self.0[at].parent))
+    }
+
+    /// Whether `&` stands before `position` or above it.
+    pub fn is_looked_at(&self, position: usize) -> bool {
+        self.upwards(position).any(|at| self.0[at].pattern.looks)
     }
 
     /// Whether two positions lie in different alternatives, and so never in one match.
@@ -141,6 +153,7 @@ impl Table {
             let is_single = |it: &Argument| matches!(it, Argument::One(one) if !one.is_rest);
             !matches!(pattern.form, Form::Plain)
                 || pattern.is_optional
+                || !pattern.partners.is_empty()
                 || (matches!(arguments.len(), 3 | 4) && arguments.iter().all(is_single))
         })
     }

@@ -25,6 +25,8 @@ pub struct Pattern {
     pub arguments: Option<Vec<Argument>>,
     /// The `Const` of `(Concat Const..)` or `(_ Const..)`, which every input must fit.
     pub each: Option<Box<Pattern>>,
+    /// The further roots, if it is the first of several.
+    pub partners: Vec<Pattern>,
     /// Its first type, or else its name.
     pub at: Location,
 }
@@ -84,6 +86,7 @@ impl Pattern {
                 Argument::List(list) => list.iter_mut().for_each(|one| one.for_each_name(visit)),
             }
         }
+        self.partners.iter_mut().for_each(|root| root.for_each_name(visit));
     }
 }
 
@@ -109,6 +112,10 @@ fn joined(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> St
 
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.partners.is_empty() {
+            let first = Self { partners: Vec::new(), ..self.clone() };
+            return write!(f, "[{first} {}]", joined(&self.partners, " "));
+        }
         let name = self.name.as_ref().map(Word::to_string);
         f.write_str(if self.looks { "&" } else { "" })?;
         let mut head = match &self.form {

@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Attribute, Expr, Ident, LitStr, Meta, Path, parse_quote};
 
+use super::placing::Provided;
 use crate::common::cfg_attr_parts;
 use crate::errors::Errors;
 use crate::grouping::{explicit, is_word};
@@ -22,6 +23,8 @@ const SYNTAX: Syntax = Syntax {
         "phase = 1",
         "exclusive",
         "free",
+        "provides(sum)",
+        "at = l",
         "overrides = method",
         "allow(shadowed, ambiguous)",
         "set = \"simd\"",
@@ -54,6 +57,8 @@ pub struct Options {
     pub free: bool,
     pub phase: Option<Expr>,
     pub exclusive: Option<Ident>,
+    pub provides: Vec<Provided>,
+    pub at: Option<Ident>,
     pub overrides: Option<Ident>,
     pub allow: Vec<Path>,
     pub set: Option<LitStr>,
@@ -70,6 +75,8 @@ impl Options {
             "phase" => self.phase = Some(given.expression()?),
             "free" => self.free = given.flag().map(|()| true)?,
             "exclusive" => self.exclusive = given.flag().map(|()| Some(given.name.clone()))?,
+            "provides" => self.provides = given.list(Provided::parse)?,
+            "at" => self.at = Some(given.maybe_quoted()?),
             "overrides" => self.overrides = Some(given.maybe_quoted()?),
             "allow" => self.allow = given.list(Path::parse_mod_style)?,
             "inputs" => self.inputs = given.list(Ident::parse_any)?,

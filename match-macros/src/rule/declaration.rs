@@ -9,6 +9,7 @@ use syn::{Expr, ExprLit, Ident, Lit, LitStr};
 
 use super::accepted::accepted;
 use super::model::{Container, Parameter, Rule, Takes};
+use super::placing;
 use crate::common::{Paths, nearest, option};
 use crate::node::member_name;
 use crate::pattern::{Argument, Row};
@@ -161,7 +162,8 @@ fn position(rule: &Rule, position: usize, paths: &Paths) -> TokenStream {
         row.is_asymmetric().then(|| quote!(asymmetric: true)),
     ];
     let fields = fields.into_iter().flatten();
-    quote!(#private::Position { parent: #parent, argument: #argument, #(#fields,)* ..#private::Position::ANY })
+    let placing = placing::fields(rule, position, paths);
+    quote!(#private::Position { parent: #parent, argument: #argument, #(#fields,)* #placing ..#private::Position::ANY })
 }
 
 fn arguments(row: &Row, Paths { private, .. }: &Paths) -> Option<TokenStream> {
@@ -207,6 +209,12 @@ fn pattern_checks(rule: &Rule, shared: &mut Shared, paths: &Paths) -> Vec<TokenS
         if let Some(first) = row.same_as.and_then(|first| rule.table.aliases(first).find(is_rival))
         {
             add(quote!(check_repeated(&__POSITIONS[#first], &__POSITIONS[#position])));
+        }
+        for provided in placing::further_results(rule, position) {
+            let kinds = rule.types[position].iter().map(|ty| as_node_type(&ty.alias, paths));
+            let (result, none) = (provided.result, option(None::<u8>, paths));
+            let call = quote!(check_node(&[#(#kinds::KINDS),*], #result, #none));
+            checks.push(Place::of(&provided.name).check(call, "", paths));
         }
     }
     checks

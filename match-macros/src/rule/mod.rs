@@ -15,6 +15,7 @@ mod named;
 mod names;
 mod node_types;
 mod outside;
+mod placing;
 mod references;
 mod registration;
 mod scope;

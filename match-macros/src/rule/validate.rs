@@ -8,9 +8,10 @@ use syn::{
 
 use super::attribute::{Options, RuleAttribute};
 use super::bind::Binder;
-use super::model::{Function, Parameter, Rule};
+use super::model::{Function, Parameter, Rule, Subject, Takes};
 use super::names::separate_namesakes;
 use super::node_types::NodeTypes;
+use super::placing;
 use crate::common::listed;
 use crate::errors::Errors;
 use crate::pattern::{self, Form, Mistake, Source, Table};
@@ -105,7 +106,10 @@ pub fn rules<'a>(
         let before = checker.errors.count();
         let Some(rule) = checker.rule(attribute) else { continue };
         let pattern = rule.table.0[0].pattern.to_string();
-        let identity = (pattern, rule.options.when.as_ref().map(tidy), rule.cfg.to_string());
+        let provided: Vec<_> = rule.options.provides.iter().map(|it| it.name.clone()).collect();
+        let placed = (provided, rule.options.at.clone());
+        let identity =
+            (pattern, rule.options.when.as_ref().map(tidy), rule.cfg.to_string(), placed);
         if checker.errors.count() == before && attributes.len() > 1 {
             if seen.contains(&identity) {
                 let message = "this method already has the same rule: remove one of them";
@@ -150,9 +154,10 @@ impl<'a> Checker<'a, '_, '_> {
                     self.function.parameters.iter().map(|(name, _)| name.clone()).collect();
                 let code = options.when.iter().chain(&options.cost);
                 code.for_each(|code| free_names(quote!(#code), &mut uses));
+                uses.extend(options.provides.iter().map(|it| &it.name).chain(&options.at).cloned());
                 Some((table(&source, &uses, self.errors)?, source, options, lost_options))
             });
-        let Some((table, source, options, lost_options)) = parsed else {
+        let Some((table, source, mut options, lost_options)) = parsed else {
             // A rule that matches anything and takes nothing still has its return type checked.
             let source = Source::Unquoted(quote!(_));
             let table = table(&source, &[], self.errors)?;
@@ -164,6 +169,12 @@ impl<'a> Checker<'a, '_, '_> {
             self.errors
                 .push(source.error(Mistake { at: table.0[root].pattern.at.clone(), message }));
         }
+        if let Some(second) = table.0.iter().find(|row| self.is_named && row.root == Some(1)) {
+            let message = "a named pattern stands for one value, so it has one root: write the brackets in the rule".to_owned();
+            self.errors.push(source.error(Mistake { at: second.pattern.at.clone(), message }));
+        }
+        let returns = self.function.output.is_some() || self.function.callee.is_none();
+        placing::check(&table, &mut options, returns, self.errors);
         let mut rule = self.unbound(attribute, source, table, options);
         let bindings = rule.conditions.iter().flat_map(|condition| match condition {
             Expr::Let(binding) => bound_names(&binding.pat),
@@ -173,7 +184,13 @@ impl<'a> Checker<'a, '_, '_> {
         let mut binder = Binder::new(&rule.table, bindings.collect(), self.is_named);
         for (name, ty) in &self.function.parameters {
             match binder.bind(name, ty) {
-                Ok(takes) => {
+                Ok(mut takes) => {
+                    // As with `root`, its value is yet to be made.
+                    if let Takes::Input { position, field: None, .. } = takes {
+                        if placing::is_delivered(position, &rule.table, &rule.options) {
+                            takes = Takes::Id { of: Subject::Position(position), ty: ty.clone() };
+                        }
+                    }
                     rule.parameters.push(Parameter { name: name.clone(), ty: ty.clone(), takes })
                 }
                 // A guard that was refused may have bound the name.

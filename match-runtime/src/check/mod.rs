@@ -72,6 +72,11 @@ impl Findings {
         for expansions in &declared {
             let mut dead = Vec::new();
             for &rule in expansions {
+                // Whether such a match has a place depends on the order of nodes.
+                if rule.placing.is_some() {
+                    dead.extend(never_safe::find(rule).filter(|_| !is_rewriting));
+                    continue;
+                }
                 let refused = if is_rewriting {
                     rewrites::names_no_node(rule)
                 } else {

@@ -18,7 +18,7 @@ pub(super) fn names_no_node(rule: &'static Rule) -> Option<Finding> {
 pub(super) fn extra_results(rule: &'static Rule) -> Option<Finding> {
     let classes = rule.pattern.steps[0].classes.iter().copied();
     let class = classes.max_by_key(|class| class.results().unwrap_or(usize::MAX))?;
-    let results = class.results()?;
+    let results = rule.placing.as_ref().map_or(class.results(), |placing| placing.values())?;
     // Returning the root's id is how a rewrite declines, even if the root has no result.
     let useful = results.max(usize::from(rule.may_decline));
     let is_counted = rule.goal == Goal::VALUE && rule.results != usize::MAX;

@@ -95,9 +95,14 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
         }
         let folded = self.later.iter().find(|found| found.nodes().contains(&self.facts.id(place)));
         match folded {
+            Some(found) if self.facts.at(place).is(flag::DELIVERED) => self.delivered(place, found),
             Some(found) => {
-                let root =
-                    self.facts.locate(self.graph, found.emitted_at()).map_or(place, |it| it.0);
+                let mut later = self.later.iter().skip_while(|it| !std::ptr::eq(*it, found));
+                let outermost = later.find(|it| it.rule.goal == Goal::VALUE);
+                let root = self
+                    .facts
+                    .locate(self.graph, outermost.unwrap_or(found).root())
+                    .map_or(place, |it| it.0);
                 format!("{node} is folded into {} by `{}`", self.name(root), found.rule().method())
             }
             None => format!("{node} is dropped: nothing needs its value"),
@@ -158,7 +163,7 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
                 let is_near = !matches!(mismatch.reason, Reason::Class | Reason::NoSwap);
                 (0, 2 * passed.iter().filter(|step| step.is_typed()).count() + usize::from(is_near))
             }
-            Err(_) => (1, 0),
+            Err(refusal) => (1, usize::from(!matches!(refusal, Refusal::NoPartner))),
         };
         let mut trials: Vec<_> = answer.trials.iter().collect();
         trials.sort_by_key(|trial| (trial.0.index(), Reverse(progress(trial))));

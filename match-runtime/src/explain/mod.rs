@@ -2,6 +2,7 @@
 
 mod explainer;
 mod explanation;
+mod placement;
 mod refusal;
 
 pub(crate) use explainer::Explainer;

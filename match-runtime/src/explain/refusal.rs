@@ -55,6 +55,8 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
                 Outcome::Effect,
                 "the node is overwritten in place, so only a new node can replace it, and the rule takes no `patch`".to_owned(),
             ),
+            Refusal::NoPartner => (Outcome::Mismatch, super::placement::no_partner()),
+            Refusal::Misplaced(misplacement) => self.misplacement(misplacement),
             Refusal::Cycle => {
                 (Outcome::Operand, "it would convert back to a type that is being built".to_owned())
             }
@@ -161,6 +163,10 @@ impl<B: Backend + ?Sized> Explainer<'_, B> {
                     Outcome::Effect,
                     format!("which an ordering edge keeps before {}", self.name(after)),
                 )
+            }
+            Hazard::Delivered => (Outcome::Shared, "whose value another match returns".to_owned()),
+            Hazard::Misplaced => {
+                (Outcome::Effect, "which cannot move to the place of the match".to_owned())
             }
             Hazard::FoldingIsOff => (Outcome::Limit, "but the strategy is `SingleNode`".to_owned()),
         }

@@ -71,11 +71,12 @@ impl Facts {
 
     /// Forgets what a selection has noted.
     pub fn reset_demand(&mut self) {
+        self.undo_moves();
         for record in &mut self.records {
             let is_pending = record.is(flag::EFFECT | flag::OWNS_REGIONS);
             record.flags &= !(flag::NEEDED | flag::KEPT);
             record.flags |= u32::from(record.is(flag::PARTS)) * flag::KEPT;
-            record.flags |= u32::from(is_pending) * flag::PENDING;
+            record.flags |= (u32::from(is_pending) * flag::PENDING) | flag::UNCOVERED;
             record.tally = record.uses;
         }
         self.results.values_mut().for_each(|results| results.needed = 0);

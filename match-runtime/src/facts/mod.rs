@@ -8,6 +8,7 @@ mod domains;
 mod edges;
 mod error;
 mod loops;
+mod moves;
 mod overwrites;
 mod phis;
 mod read;
@@ -25,6 +26,7 @@ use crate::ir::Outline;
 pub(crate) use analysis::{Analysis, Purpose};
 pub(crate) use domains::each_domain;
 pub use error::IrError;
+pub(crate) use moves::Moment;
 pub(crate) use record::{Def, HOLE, Place, Record, class_flags, flag};
 pub(crate) use special::EdgeKind;
 pub(crate) use users::Use;
@@ -64,6 +66,7 @@ pub(crate) struct Facts {
     /// Like `Record::last_write`, for reads and writes together. Empty if no write can be folded.
     last_effects: Vec<Place>,
     use_lists: RefCell<UseLists>,
+    pub moves: moves::Moves,
     /// The flags that the forward pass found on any node, and the effects that the IR raised.
     all_flags: u32,
     raised: u32,
@@ -89,6 +92,7 @@ impl Facts {
         self.loop_depths.clear();
         self.deadlines.clear();
         self.regions.clear();
+        self.moves.clear();
         self.use_lists.get_mut().clear();
     }
 
@@ -160,6 +164,7 @@ impl Facts {
     pub fn set_deadline(&mut self, place: Place, deadline: Place) {
         let known = self.deadlines.entry(place).or_insert(deadline);
         *known = deadline.min(*known);
+        self.moves.orderings.push((deadline, place));
         self.at_mut(place).flags |= flag::CONFINED;
     }
 

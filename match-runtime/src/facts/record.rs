@@ -55,6 +55,10 @@ pub(crate) mod flag {
     pub const NARROW: u32 = 1 << 22;
     /// Only a fold into a deeper loop can cover it, or it can be covered only with such a fold.
     pub const IGNORES_LOOPS: u32 = 1 << 23;
+    /// No chosen match covers it, as far as the sweep has taken note.
+    pub const UNCOVERED: u32 = 1 << 29;
+    /// A chosen match with a place of its own gives its value. It then no longer counts as live.
+    pub const DELIVERED: u32 = 1 << 30;
     pub const NO_RESULT: u32 = 1 << 31;
 
     #[inline]

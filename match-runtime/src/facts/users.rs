@@ -51,7 +51,7 @@ impl Facts {
             loop {
                 let link = *lists.links.get(next as usize)?;
                 let own = std::mem::replace(&mut next, link.next);
-                if link.user == END || self.at(link.user).is(flag::LIVE) {
+                if link.user == END || self.at(link.user).is(flag::LIVE | flag::DELIVERED) {
                     last = own;
                     let user = (link.user != END).then_some(link.user);
                     return Some(Use { user, index: link.index });
@@ -89,7 +89,7 @@ impl Facts {
         lists.links.clear();
         lists.first.resize(self.records.len(), END);
         for (user, record) in self.records.iter().enumerate().rev() {
-            if !record.is_live_node() {
+            if !record.is(flag::LIVE | flag::DELIVERED) {
                 continue;
             }
             if record.is(flag::LISTED | flag::USES_FURTHER) {

@@ -38,7 +38,9 @@ impl Facts {
                 continue;
             }
             let tree = std::mem::replace(&mut record.tally, record.uses);
-            record.flags |= flag::LIVE | (u32::from(tree == place) * (flag::KEPT | flag::PARTS));
+            record.flags |= flag::LIVE
+                | flag::UNCOVERED
+                | (u32::from(tree == place) * (flag::KEPT | flag::PARTS));
             let mut add = |def: Def| match rest.get_mut(def as usize) {
                 Some(input) => add_use(input, def, tree),
                 None if def == place => {}

@@ -12,7 +12,7 @@ use crate::ir::Ir;
 use crate::matcher::{Index, Match};
 use crate::pool::Loan;
 use crate::registry::CompiledFor;
-use crate::rule::Goal;
+use crate::rule::{Goal, MAX_ROOTS};
 use crate::select::{Entry, Plan};
 
 /// The matches that cover a graph, ready to be emitted.
@@ -65,9 +65,16 @@ pub(super) fn matches<'g, I: Ir>(
     let (mut matches, mut first_operand) = (Vec::<Match<'g, I>>::new(), 0);
     for choice in plan.choices(index, 0) {
         let (rule, root) = (choice.rule, facts.id(choice.slots[0]));
-        matches.push(Match { graph, rule, root, swaps: choice.swaps, emitted_at: root });
+        let mut partners = [root; MAX_ROOTS - 1];
+        for (id, partner) in
+            partners.iter_mut().zip(rule.placing.iter().flat_map(|it| &it.partners))
+        {
+            *id = facts.id(choice.slots[usize::from(partner.slot)]);
+        }
+        matches.push(Match { graph, rule, root, partners, swaps: choice.swaps, emitted_at: root });
         if rule.goal == Goal::VALUE {
-            matches[first_operand..].iter_mut().for_each(|found| found.emitted_at = root);
+            let place = facts.id(choice.moment().place());
+            matches[first_operand..].iter_mut().for_each(|found| found.emitted_at = place);
             first_operand = matches.len();
         }
     }

@@ -10,7 +10,7 @@ use crate::facts::{Analysis, Def, IrError, Place, flag};
 use crate::ir::Mark;
 use crate::matcher::SLOTS;
 use crate::registry::CompiledFor;
-use crate::rule::{Goal, Rule};
+use crate::rule::{Goal, Placing, Rule};
 use crate::select::{Choice, Entry, Plan};
 
 pub(super) struct Emitter<'a, 'g, B: Backend + ?Sized> {
@@ -89,10 +89,12 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
     #[inline(never)]
     fn finish_match(
         &mut self,
-        Choice { rule, slots, .. }: Choice<'_>,
+        choice @ Choice { rule, slots, .. }: Choice<'_>,
         covered: Option<&mut Vec<Place>>,
     ) -> Lowered<B, ()> {
-        if rule.results > 1 {
+        if let Some(placing) = &rule.placing {
+            self.store_delivered(choice, placing)?;
+        } else if rule.results > 1 {
             self.store_results(slots[0], Some(rule))?;
         }
         let Some(covered) = covered else { return Ok(()) };
@@ -132,6 +134,25 @@ impl<'a, 'g, B: Backend + ?Sized + 'g> Emitter<'a, 'g, B> {
             let node = self.facts.id(root);
             return Err(LowerError::TooFewValues { node, rule, returned, needed });
         }
+        Ok(())
+    }
+
+    /// Hands the values of a match with a place of its own to its nodes.
+    #[inline(never)]
+    fn store_delivered(&mut self, choice: Choice<'_>, placing: &Placing) -> Lowered<B, ()> {
+        let (facts, Call { results, values, .. }) = (self.facts, &mut self.call);
+        results.splice(..0, values[choice.slots[0] as usize].take());
+        let (rule, returned) = (choice.rule, results.len());
+        // Selection could not know the length of a list.
+        let needed = placing.values().filter(|_| rule.results == usize::MAX).unwrap_or(0);
+        if returned < needed && choice.delivered(facts).all(|it| facts.at(it).uses > 0) {
+            let (node, rule) = (facts.id(choice.slots[0]), Some(rule));
+            return Err(LowerError::TooFewValues { node, rule, returned, needed });
+        }
+        for (def, index) in choice.delivered_values(facts, placing, returned) {
+            values[def as usize] = Some(results[index].clone());
+        }
+        results.clear();
         Ok(())
     }
 

@@ -5,13 +5,15 @@ use std::fmt;
 use super::bind::{Matcher, SLOTS, Slots};
 use super::subject::{Direct, Subject};
 use crate::ir::Ir;
-use crate::rule::{Edge, Goal, Rule, Source};
+use crate::rule::{Edge, Goal, MAX_ROOTS, Rule, Source};
 
 /// One rule matched at one node. Its captures are read from the graph when asked for.
 pub struct Match<'g, I: Ir> {
     pub(crate) graph: &'g I,
     pub(crate) rule: &'static Rule,
+    /// The last of its roots, and the others as the rule's partners list them.
     pub(crate) root: I::Id,
+    pub(crate) partners: [I::Id; MAX_ROOTS - 1],
     pub(crate) swaps: u64,
     pub(crate) emitted_at: I::Id,
 }
@@ -23,22 +25,40 @@ impl<I: Ir> Match<'_, I> {
         self.rule
     }
 
-    /// The node at the pattern's root.
+    /// The node at the pattern's root, or at the first of several.
     #[inline]
     pub fn root(&self) -> I::Id {
-        self.root
+        self.rule
+            .placing
+            .as_ref()
+            .map_or(self.root, |placing| self.ids()[usize::from(placing.roots[0])])
     }
 
-    /// The node in whose place the match is emitted: for an operand, its outermost consumer.
+    /// The nodes at the pattern's roots, in pattern order.
+    pub fn roots(&self) -> Vec<I::Id> {
+        let (Some(placing), ids) = (&self.rule.placing, self.ids()) else { return vec![self.root] };
+        placing.roots.iter().map(|&slot| ids[usize::from(slot)]).collect()
+    }
+
+    /// The node of each entry of `provides`.
+    pub fn provided(&self) -> Vec<I::Id> {
+        let (provided, ids) = (self.rule.placing.iter().flat_map(|it| &it.provided), self.ids());
+        provided.map(|&(slot, _)| self.node(ids[usize::from(slot)])).collect()
+    }
+
+    /// The node in whose place the match is emitted: for an operand, that of its outermost consumer.
+    /// If the match does not cover that node, it is emitted right before it.
     pub fn emitted_at(&self) -> I::Id {
         self.emitted_at
     }
 
-    /// The nodes that the pattern covers, the root first. A conversion covers none.
+    /// The nodes that the pattern covers, the roots first. A conversion covers none.
     pub fn nodes(&self) -> Vec<I::Id> {
         let (pattern, ids) = (&self.rule.pattern, self.ids());
         let covered = pattern.covered.iter().filter(|&&position| !pattern.steps[position].is_echo);
-        covered.map(|&position| self.node(ids[position])).collect()
+        let mut covered: Vec<_> = covered.collect();
+        covered.sort_by_key(|&&position| pattern.steps[position].position.root.unwrap_or(u8::MAX));
+        covered.iter().map(|&&position| self.node(ids[position])).collect()
     }
 
     /// The values that must be lowered for this match. Its operands are matches of their own.
@@ -69,7 +89,7 @@ impl<I: Ir> Match<'_, I> {
     /// The value that `name` captured, or the first of its list.
     pub fn capture(&self, name: &str) -> Option<I::Id> {
         let found = self.captures().into_iter().find(|(other, _)| *other == name);
-        found.map(|(_, id)| id).or((name == "root").then_some(self.root))
+        found.map(|(_, id)| id).or_else(|| (name == "root").then(|| self.root()))
     }
 
     fn subject(&self) -> impl Subject<Value = I::Id> {
@@ -79,6 +99,8 @@ impl<I: Ir> Match<'_, I> {
     /// Binds the variant again. It is known to match.
     fn ids(&self) -> Slots<I::Id> {
         let mut slots = [self.root; SLOTS];
+        let partners = self.rule.placing.iter().flat_map(|placing| &placing.partners);
+        partners.zip(self.partners).for_each(|(it, id)| slots[usize::from(it.slot)] = id);
         Matcher { subject: self.subject(), rule: self.rule }
             .bind(&self.rule.pattern.tests, self.swaps, &mut slots, drop)
             .ok();
@@ -110,6 +132,6 @@ impl<I: Ir> Copy for Match<'_, I> {}
 
 impl<I: Ir> fmt::Debug for Match<'_, I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?} at {:?} with {:?}", self.rule, self.root, self.captures())
+        write!(f, "{:?} at {:?} with {:?}", self.rule, self.root(), self.captures())
     }
 }

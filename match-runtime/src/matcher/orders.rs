@@ -23,12 +23,23 @@ pub(crate) struct Orders {
     /// The swap bits that are clear and could be set.
     untried: u64,
     count: u32,
+    /// Whether a match with a place of its own has been found in the last order, and others may be.
+    resumes: bool,
 }
 
 impl Orders {
     #[inline]
     pub fn new(variant: &Variant) -> Self {
-        Self { swaps: variant.swaps, untried: 0, count: 0 }
+        Self { swaps: variant.swaps, untried: 0, count: 0, resumes: false }
+    }
+
+    /// Has the last order given once more.
+    pub fn hold(&mut self) {
+        self.resumes = true;
+    }
+
+    pub fn take_held(&mut self) -> Option<u64> {
+        std::mem::take(&mut self.resumes).then_some(self.swaps)
     }
 
     pub fn gave_up(&self) -> bool {

@@ -7,7 +7,7 @@ use super::subject::{Direct, Subject};
 use super::{FitMemo, Match, Matcher, Orders, SLOTS};
 use crate::backend::{Backend, IdOf, Site, Verdict};
 use crate::registry::CompiledFor;
-use crate::rule::{Goal, Rule};
+use crate::rule::{Goal, MAX_ROOTS, Rule};
 
 thread_local! {
     /// Kept so that a warm query allocates nothing.
@@ -56,6 +56,7 @@ impl<'g, B: Backend + ?Sized + 'g> Query<'_, 'g, B> {
             let matcher = Matcher { subject: Direct(graph, fields), rule };
             while let Some(swaps) = orders.next(&matcher, &mut slots, memo) {
                 if (rule.is_conversion() && !rule.matches_any_node())
+                    || rule.has_partners()
                     || matcher.bind(variant.tests, swaps, &mut slots, drop).is_err()
                 {
                     continue;
@@ -63,7 +64,14 @@ impl<'g, B: Backend + ?Sized + 'g> Query<'_, 'g, B> {
                 let site = Site::of_ids(graph, rule, swaps, &slots);
                 let verdict = self.rules.body::<B>(rule).guard(self.backend, &site, []);
                 if !matches!(verdict, Ok(Verdict::Fail) | Err(_)) {
-                    visit(Match { graph, rule, root, swaps, emitted_at: root })?;
+                    visit(Match {
+                        graph,
+                        rule,
+                        root,
+                        swaps,
+                        emitted_at: root,
+                        partners: [root; MAX_ROOTS - 1],
+                    })?;
                 }
             }
         }

@@ -45,20 +45,30 @@ impl Variant {
             operands: if has_other_operands { &[] } else { &rule.operands },
             has_other_operands,
             changes_demand: is_folded
+                || rule.placing.is_some()
                 || !rule.pattern.looked_at.is_empty()
                 || rule.ignores_inputs()
                 || rule.declaration.cost.is_none(),
             values: &rule.values,
             size: rule.pattern.size,
-            results: rule.results.try_into().unwrap_or(u32::MAX),
+            // Placement judges the results of such a rule.
+            results: rule
+                .results
+                .try_into()
+                .ok()
+                .filter(|_| rule.placing.is_none())
+                .unwrap_or(u32::MAX),
             cost: rule.declaration.cost.unwrap_or(0),
             layout: rule.layout,
             has_guard: rule.guard().is_some(),
             is_unusual: is_wide
+                || rule.placing.is_some()
                 || rule.signature.consumer.is_some()
                 || rule.lowers_covered
                 || (rule.is_conversion() && rule.goal == Goal::VALUE),
-            has_extras: !rule.value_edges.is_empty() || rule.declaration.cost.is_none(),
+            has_extras: rule.placing.is_some()
+                || !rule.value_edges.is_empty()
+                || rule.declaration.cost.is_none(),
         };
         let count = if is_wide { 1 } else { 1 << rule.pattern.swaps };
         (0..count).map(move |swaps| Self { swaps, ..first })

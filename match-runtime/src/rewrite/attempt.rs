@@ -24,8 +24,20 @@ impl Search<'_, Rewriting<'_>, false> {
         let request = Request::root(root, results);
         self.plan.clear();
         self.root = root;
+        if let Some((swaps, placing)) = orders.take_held().zip(rule.placing.as_ref()) {
+            if self.try_placed((variant, placing), swaps, request, true).is_some() {
+                orders.hold();
+                return true;
+            }
+        }
         while let Some(swaps) = self.next_order(orders, rule, root) {
-            if self.try_order::<true, true>(variant, swaps, request).is_some() {
+            let covered = match &rule.placing {
+                None => self.try_order::<true, true>(variant, swaps, request),
+                Some(it) => {
+                    self.try_placed((variant, it), swaps, request, false).inspect(|_| orders.hold())
+                }
+            };
+            if covered.is_some() {
                 return true;
             }
             let obstacle = match self.refusal {

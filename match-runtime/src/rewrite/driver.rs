@@ -285,7 +285,8 @@ where
 
     #[inline(never)]
     fn fire(&mut self, number: u32, root: Place) -> Rewritten<B, bool> {
-        self.stage.may_share = true;
+        // What is available at the last root may not be at the place of the match.
+        self.stage.may_share = self.rules.index.variant(number).rule.placing.is_none();
         while self.propose(number, root)? {
             if self.apply(self.rules.index.variant(number).rule)? {
                 return Ok(true);
@@ -347,10 +348,21 @@ where
                 let (node, cause) = (facts.id(root), cause.into());
                 return Err(RewriteError::BadReplacement { rule, node, cause });
             }
+            let first =
+                rule.placing.as_ref().map_or(root, |it| choice.slots[usize::from(it.roots[0])]);
             let is_shared = |&value: &IdOf<B>| shares_storage(facts, graph, root, value);
-            is_declined =
-                edit.results.first() == Some(&facts.id(root)) || edit.results.iter().any(is_shared);
+            is_declined = edit.results.first() == Some(&facts.id(first))
+                || edit.results.iter().any(is_shared);
             if !is_declined {
+                edit.delivery.clear();
+                if rule.placing.is_some() {
+                    edit.delivery.fill(
+                        facts,
+                        choice,
+                        &scratch.placer.placement,
+                        edit.results.len(),
+                    );
+                }
                 edit.covered.clear();
                 let inner = rule.pattern.covered.iter().skip(1);
                 edit.covered.push(root);

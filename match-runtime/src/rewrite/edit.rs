@@ -2,6 +2,7 @@
 
 use std::error::Error;
 
+use super::delivery::Delivery;
 use super::order::Order;
 use super::patch::Stage;
 use super::rewritable::{Change, Replacement, Rewritable};
@@ -15,6 +16,7 @@ type Cause = Box<dyn Error + Send + Sync>;
 pub(super) struct Edit<Id> {
     /// The nodes that the match covers, the root first.
     pub covered: Vec<Place>,
+    pub delivery: Delivery,
     /// What the method returned.
     pub results: Vec<Id>,
     /// The nodes that were inserted, in program order.
@@ -38,6 +40,7 @@ impl<Id> Default for Edit<Id> {
     fn default() -> Self {
         Self {
             covered: Vec::new(),
+            delivery: Delivery::default(),
             results: Vec::new(),
             inserted: Vec::new(),
             users: Vec::new(),
@@ -76,18 +79,19 @@ impl<I: Rewritable> Editor<'_, I> {
     /// Returns false, and changes nothing, if a new node may overwrite one that the patch shares.
     pub fn apply(&mut self, stage: &mut Stage<I::NewNode, I::Id>) -> Result<bool, Cause> {
         let root = self.edit.covered[0];
+        let next = self.edit.delivery.place.unwrap_or(root);
         self.facts.list_uses();
         self.edit.inserted.clear();
         self.edit.ids.clear();
         self.edit.ids.extend(self.edit.covered.iter().map(|&place| self.facts.id(place)));
-        let inserted = stage.nodes.drain(..).try_for_each(|node| self.insert(node, root));
+        let inserted = stage.nodes.drain(..).try_for_each(|node| self.insert(node, next));
         let new = self.edit.covered.len()..self.edit.ids.len();
         let applied = inserted.and_then(|()| {
             if stage.has_shared && self.edit.ids[new.clone()].iter().any(|&id| self.overwrites(id))
             {
                 return Ok(false);
             }
-            new.clone().try_for_each(|index| self.append(self.edit.ids[index], root))?;
+            new.clone().try_for_each(|index| self.append(self.edit.ids[index], next))?;
             self.replace(root).map(|()| true)
         });
         if !matches!(applied, Ok(true)) {
@@ -143,8 +147,8 @@ impl<I: Rewritable> Editor<'_, I> {
 
     fn check_available(&self, def: Def, root: Place) -> Result<(), Cause> {
         let place = self.facts.place(def);
-        let is_later = self.order.position(place) > self.order.position(root);
-        if place == root {
+        let is_later = self.order.position(place) >= self.order.position(root);
+        if place == self.edit.covered[0] || self.edit.delivery.doomed.contains(&place) {
             Err("the replacement uses the node that it replaces".into())
         } else if !self.facts.at(place).is(flag::LIVE | flag::PARAMETER) || is_later {
             let id = self.facts.id(place);
@@ -160,6 +164,9 @@ impl<I: Rewritable> Editor<'_, I> {
         edit.uses.extend(facts.uses_of(root).map(|found| (facts.used_by(found), found)));
         if facts.at(root).is(flag::SEVERAL_RESULTS) {
             edit.uses.sort_by_key(|&(def, _)| def);
+        }
+        if !edit.delivery.others.is_empty() {
+            edit.delivery.list_uses(facts, &mut edit.uses);
         }
         edit.users.clear();
         edit.users.extend(edit.uses.iter().filter_map(|(_, found)| found.user));
@@ -220,12 +227,13 @@ impl<I: Rewritable> Editor<'_, I> {
         let (result, returned) = (self.facts.source(old).1, self.edit.results.len());
         let too_few =
             || format!("result {result} is used, but the rule returned {returned} values");
-        let &new = self.edit.results.get(result as usize).ok_or_else(too_few)?;
-        let def = match self.facts.at(root).is(flag::NO_RESULT) {
+        let index = self.edit.delivery.index_of(self.facts, old);
+        let &new = index.and_then(|index| self.edit.results.get(index)).ok_or_else(too_few)?;
+        let def = match self.facts.at(old).is(flag::NO_RESULT) {
             true => self.facts.use_special(self.graph, new)?,
             false => self.facts.use_value(self.graph, new)?,
         };
-        self.check_available(def, root)?;
+        self.check_available(def, self.edit.delivery.place.unwrap_or(root))?;
         self.edit.values.push((self.facts.id(old), new));
         Ok(def)
     }
@@ -280,7 +288,10 @@ impl<I: Rewritable> Editor<'_, I> {
 
     /// Removes the root, and what that leaves unused: pure nodes, and effects that the rule covered.
     fn remove_unused(&mut self, root: Place) {
-        let Edit { unused, inserted, freed, .. } = &mut *self.edit;
+        let Edit { unused, inserted, freed, delivery, uses, .. } = &mut *self.edit;
+        if !delivery.others.is_empty() {
+            delivery.release(self.facts, uses, unused);
+        }
         let is_unused = |&place: &Place| self.facts.at(place).is_unused();
         unused.extend([root].into_iter().chain(inserted.iter().copied().filter(is_unused)));
         freed.clear();

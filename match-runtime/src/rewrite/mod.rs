@@ -3,6 +3,7 @@
 mod attempt;
 #[doc(hidden)]
 pub mod build;
+mod delivery;
 mod driver;
 mod edit;
 mod error;

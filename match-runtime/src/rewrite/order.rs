@@ -49,6 +49,12 @@ impl Order {
         (self.position(place) >> 32) as Place
     }
 
+    pub fn previous(&self, place: Place) -> Place {
+        let end = self.position(place);
+        let inserted = self.inserted.range(end & !LAST..end).next_back();
+        inserted.map_or_else(|| self.anchor(place).saturating_sub(1), |(_, &place)| place)
+    }
+
     /// Puts the new node at `place` right before `next`.
     pub fn insert(&mut self, facts: &Facts, place: Place, next: Place) {
         let gap = |order: &Self| {

@@ -55,7 +55,7 @@ pub struct Replacement<'a, Id> {
 }
 
 impl<Id: Copy + Eq + 'static> Replacement<'_, Id> {
-    /// The node that is replaced. It is removed next.
+    /// The node that is replaced, or the last of several. It is removed next.
     pub fn root(&self) -> Id {
         self.covered[0]
     }
@@ -65,17 +65,17 @@ impl<Id: Copy + Eq + 'static> Replacement<'_, Id> {
         self.covered
     }
 
-    /// The nodes that were just inserted before the root, in program order.
+    /// The nodes that were just inserted before the root, or at the place of the match, in program order.
     pub fn inserted(&self) -> &[Id] {
         self.inserted
     }
 
-    /// Each result of the root that is used, with the value that takes its place.
+    /// Each used result of a root or a provided node, with the value that takes its place.
     pub fn values(&self) -> &[(Id, Id)] {
         self.values
     }
 
-    /// The nodes that use a result of the root, each once.
+    /// The nodes that use one of those results, each once.
     pub fn users(&self) -> &[Id] {
         self.users
     }

@@ -64,6 +64,14 @@ pub struct Position {
     pub looks: bool,
     /// Whether it is `(_ Type..)`, which the rule's guard tests.
     pub is_any_node: bool,
+    /// Its place among the roots, if there are several. A further root is no input of its parent.
+    pub root: Option<u8>,
+    /// Each entry of `provides` that names it: its place there, and the result.
+    pub provides: &'static [(u8, u8)],
+    /// Whether `at` names it.
+    pub is_place: bool,
+    /// Whether it is covered by a rule with a place of its own, whose method takes its id.
+    pub is_kept: bool,
 }
 
 #[doc(hidden)]
@@ -105,6 +113,10 @@ impl Position {
         optional: false,
         looks: false,
         is_any_node: false,
+        root: None,
+        provides: &[],
+        is_place: false,
+        is_kept: false,
     };
 }
 

@@ -2,7 +2,7 @@
 //!
 //! # Contract
 //!
-//! Each alternative, optional node and grouping of an associative node is a choice, and each way
+//! Each alternative, optional node, grouping and root to start from is a choice, and each way
 //! to make all choices is one *expansion*. Named patterns are spliced in, with the choices of each
 //! use made apart. An expansion is a position table in preorder, and a pattern without any of these
 //! forms is its own. They come in the order of the alternatives, with an optional node before its
@@ -125,7 +125,7 @@ impl Builder<'_> {
             vec![Scope { positions, frame, caller: None, inputs: Vec::new(), address: (0, 1) }];
         let mut builder =
             Builder { choices, scopes, parts: Vec::new(), names: Vec::new(), named: Vec::new() };
-        builder.add(At { scope: 0, position: 0 }, Gap::default())?;
+        builder.add_roots()?;
         builder.join_names();
         let Builder { mut scopes, parts, named, choices, .. } = builder;
         let (is_plain, mut frame) = (choices.made.is_empty() && named.is_empty(), Frame::default());
@@ -139,13 +139,32 @@ impl Builder<'_> {
         Ok(Expansion { parts, frame, named, is_plain })
     }
 
+    /// Starts at any of several roots, and goes on with one that shares a name with those so far.
+    fn add_roots(&mut self) -> Expanded<()> {
+        let positions = self.scopes[0].positions;
+        let is_root = |&at: &usize| at == 0 || positions[at].root.is_some();
+        let mut roots: Vec<_> = (0..positions.len()).filter(is_root).collect();
+        let mut next = if roots.len() > 1 { self.choices.pick(roots.len()) } else { 0 };
+        while !roots.is_empty() {
+            self.add(At { scope: 0, position: roots.remove(next) }, Gap::default())?;
+            let is_joined = |&root: &usize| {
+                let mut inner = (root + 1..positions.len()).take_while(|at| !is_root(at));
+                let name = |at| At { scope: 0, position: first(positions, at) };
+                inner.any(|at| self.names.iter().any(|(known, _)| *known == name(at)))
+            };
+            next = roots.iter().position(is_joined).unwrap_or(0);
+        }
+        Ok(())
+    }
+
     fn declared(&self, at: At) -> &'static Position {
         &self.scopes[at.scope].positions[at.position]
     }
 
     fn children(&self, at: At) -> Vec<At> {
         let later = self.scopes[at.scope].positions.iter().enumerate().skip(at.position + 1);
-        let children = later.filter(|(_, child)| usize::from(child.parent) == at.position);
+        let children = later
+            .filter(|(_, child)| usize::from(child.parent) == at.position && child.root.is_none());
         children.map(|(position, _)| At { position, ..at }).collect()
     }
 

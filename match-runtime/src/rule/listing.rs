@@ -40,7 +40,7 @@ impl Rule {
     ) -> fmt::Result {
         if self.pattern().chars().count() <= LINE {
             write!(f, "{self}")?;
-            if self.is_plain {
+            if self.is_plain || self.has_partners() {
                 return Ok(());
             }
             f.write_str(", as")?;
@@ -50,7 +50,7 @@ impl Rule {
         let mut lines = Vec::new();
         let is_short = text(&self.pattern, 0, 0, Step::full_label).chars().count() <= LINE;
         let failed = failed.filter(|_| self.is_plain || !is_short);
-        lay_out(&self.pattern, 0, failed, 0, &mut lines);
+        roots(&self.pattern).for_each(|root| lay_out(&self.pattern, root, failed, 0, &mut lines));
         lines.iter().try_for_each(|(depth, text, is_marked)| {
             let mark = if *is_marked { "   <-- here" } else { "" };
             write!(f, "\n        {:indent$}{text}{mark}", "", indent = 2 * depth)
@@ -61,7 +61,9 @@ impl Rule {
         let expansions = expand(self.declaration.positions).unwrap_or_default();
         for (number, expansion) in expansions.iter().enumerate().take(MAX_LISTED_EXPANSIONS) {
             let pattern = Pattern::new(&expansion.parts);
-            write!(f, "\n  expansion {number}: {}", text(&pattern, 0, 0, Step::full_label))?;
+            let texts: Vec<_> =
+                roots(&pattern).map(|it| text(&pattern, it, 0, Step::full_label)).collect();
+            write!(f, "\n  expansion {number}: {}", texts.join(", after "))?;
             if pattern.swaps > 0 {
                 write!(f, ", in {} variants", pattern.variant_count())?;
             }
@@ -93,11 +95,23 @@ impl Rule {
         if self.declaration.exclusive {
             f.write_str(", exclusive")?;
         }
+        if let Some(placing) = &self.placing {
+            let name = |slot: u8| self.pattern.steps[usize::from(slot)].position.name;
+            for &(slot, result) in &placing.provided {
+                let result = if result > 0 { format!(".{result}") } else { String::new() };
+                write!(f, ", provides `{}{result}`", name(slot))?;
+            }
+            placing.at.map_or(Ok(()), |slot| write!(f, ", at `{}`", name(slot)))?;
+        }
         if self.inheritance > 0 {
             f.write_str(", inherited")?;
         }
         self.guard().map_or(Ok(()), |guard| write!(f, "\n  when {guard}"))
     }
+}
+
+fn roots(pattern: &Pattern) -> impl Iterator<Item = usize> {
+    (0..pattern.steps.len()).filter(|&at| at == 0 || pattern.steps[at].is_root())
 }
 
 fn write_variants(pattern: &Pattern, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -161,7 +175,8 @@ fn lay_out(
     lines: &mut Vec<(usize, String, bool)>,
 ) {
     let (step, whole) = (&pattern.steps[position], text(pattern, position, 0, Step::full_label));
-    let above = |&at: &usize| (at > 0).then(|| pattern.steps[at].parent);
+    let above =
+        |&at: &usize| (at > 0 && !pattern.steps[at].is_root()).then(|| pattern.steps[at].parent);
     let holds_mark = std::iter::successors(marked, above).skip(1).any(|at| at == position);
     if step.position.arguments.is_none() || (whole.chars().count() <= LINE && !holds_mark) {
         return lines.push((depth, whole, marked == Some(position)));

@@ -1,6 +1,6 @@
 //! The mistakes that show only in an expansion, or once operand types are known.
 
-use super::{Rule, Source, Step};
+use super::{Goal, Rule, Source, Step};
 use crate::facts::EdgeKind;
 
 impl Rule {
@@ -16,15 +16,23 @@ impl Rule {
                 "only looks at its outermost node, which a rule must cover: use that named pattern beneath a node",
             );
         }
-        if steps.iter().skip(1).any(|step| step.covers() && is_ordering(step)) {
+        if steps.iter().skip(1).any(|step| step.covers() && !step.is_root() && is_ordering(step)) {
             return Err(
                 "would cover a node through an `ordering` input, which uses no value: put `&` before that node",
             );
         }
-        if self.matches_any_node() && !is_rewriting && self.goal == super::Goal::VALUE {
+        if self.matches_any_node() && !is_rewriting && self.goal == Goal::VALUE {
             return Err(
                 "matches any node with `_`, which is for rewrites: write `#[match_backend(rewrites)]` if these are, or else name the types or use the backend's `fallback`",
             );
+        }
+        if let Some(placing) = &self.placing {
+            if self.goal != Goal::VALUE {
+                return Err(
+                    "returns an operand type, which is built where its consumer is: return values, or do without `provides`, `at` and further roots",
+                );
+            }
+            placing.check(&self.pattern, self.results)?;
         }
         // A rewrite's values are ids.
         for (source, _) in self.needs().filter(|_| !is_rewriting) {

@@ -12,6 +12,7 @@ mod misuse;
 mod node_test;
 mod order;
 mod pattern;
+mod placing;
 mod subpattern;
 
 use std::cmp::Reverse;
@@ -30,6 +31,7 @@ pub(crate) use node_test::{NodeTest, RareTests, SPARE_SLOT, way};
 pub use order::Origin;
 pub(crate) use order::source_keys;
 pub(crate) use pattern::{Edge, Pattern, Step};
+pub(crate) use placing::{Join, MAX_ROOTS, Partner, Placing};
 pub use subpattern::Subpattern;
 
 /// What a derivation must produce: a node's values, or an operand of one type.
@@ -53,6 +55,8 @@ pub struct Rule {
     pub(crate) declaration: &'static Declaration,
     pub(crate) pattern: Pattern,
     pub(crate) frame: Frame,
+    /// If it has several roots, `provides` or `at`, and so a place of its own.
+    pub(crate) placing: Option<Box<Placing>>,
     /// The named patterns in it.
     pub(crate) named: Vec<&'static NamedPattern>,
     /// Whether its pattern is the declared one.
@@ -130,8 +134,12 @@ impl Rule {
         let mut consumers = Vec::new();
         signature.consumer.into_iter().flatten().for_each(|kinds| kinds.collect(&mut consumers));
         consumers.iter().for_each(|class| _ = class.assign_number());
-        let (has_consumer, has_guard) = (signature.consumer.is_some(), guard.is_some());
+        let placing = Placing::new(&pattern);
+        // The consumer's word holds the place of a match that has its own.
+        let has_consumer = signature.consumer.is_some() || placing.is_some();
+        let has_guard = guard.is_some();
         Self {
+            placing,
             layout: Layout::new(pattern.steps.len(), has_consumer, has_guard, pattern.is_wide()),
             has_operands: !operands.is_empty(),
             operands,
@@ -229,7 +237,15 @@ impl Rule {
     /// Whether it applies wherever it matches and is safe.
     pub(crate) fn is_unconditional(&self) -> bool {
         let is_guarded = self.named.iter().any(|named| named.guard.is_some());
-        self.declaration.guard.is_none() && !is_guarded && !self.may_decline
+        self.declaration.guard.is_none()
+            && !is_guarded
+            && !self.may_decline
+            && self.placing.is_none()
+    }
+
+    /// Whether it has several roots.
+    pub(crate) fn has_partners(&self) -> bool {
+        self.pattern.steps[0].is_root()
     }
 
     /// Whether both are expansions of one declared rule.

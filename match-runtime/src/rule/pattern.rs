@@ -51,6 +51,11 @@ impl Step {
         self.is_typed() && !self.position.looks
     }
 
+    /// Whether it is one of several roots.
+    pub fn is_root(&self) -> bool {
+        self.position.root.is_some()
+    }
+
     #[inline]
     pub fn accepts(&self, class: &NodeClass) -> bool {
         self.classes.contains(&class)
@@ -124,7 +129,8 @@ impl Pattern {
     }
 
     pub fn children(&self, parent: usize) -> impl Iterator<Item = usize> {
-        (parent + 1..self.steps.len()).filter(move |&child| self.steps[child].parent == parent)
+        let later = (parent + 1..self.steps.len()).filter(|&child| !self.steps[child].is_root());
+        later.filter(move |&child| self.steps[child].parent == parent)
     }
 
     /// The positions that carry the same name as `position`, itself included.

@@ -25,6 +25,8 @@ pub(crate) struct Covering {
 pub(crate) struct Footprint {
     pub coverings: Vec<Covering>,
     pub taken: Vec<Place>,
+    /// The roots and provided nodes of a match with a place of its own, its last root first.
+    pub delivered: Vec<Place>,
     /// From the last to the first.
     absorbed: Vec<Reverse<u64>>,
 }
@@ -33,6 +35,13 @@ impl Footprint {
     pub fn clear(&mut self) {
         self.coverings.clear();
         self.taken.clear();
+        self.delivered.clear();
+    }
+
+    /// Whether the judged match is all that computes the node at `place`.
+    pub fn absorbs(&self, policy: &impl Policy, place: Place) -> bool {
+        self.absorbed.binary_search(&Reverse(policy.position(place))).is_ok()
+            || self.delivered.contains(&place)
     }
 
     /// Calls `refuse` with each covering that the match may not have, from the root down.
@@ -42,7 +51,7 @@ impl Footprint {
         root: Place,
         mut refuse: impl FnMut(&Covering, Hazard),
     ) {
-        let Self { coverings, taken, absorbed } = self;
+        let Self { coverings, taken, delivered, absorbed } = self;
         // Users come after what they use, so this puts every parent before its children.
         let key = |place| Reverse(policy.position(place));
         coverings.sort_unstable_by_key(|it| (key(it.place), key(it.parent), it.edge));
@@ -51,7 +60,13 @@ impl Footprint {
         absorbed.push(key(root));
         for edges in coverings.chunk_by(|a, b| a.place == b.place) {
             let (place, record) = (edges[0].place, facts.at(edges[0].place));
-            let is_copied = |edge: &&Covering| absorbed.binary_search(&key(edge.parent)).is_err();
+            if delivered.contains(&place) {
+                continue;
+            }
+            let is_copied = |edge: &&Covering| {
+                absorbed.binary_search(&key(edge.parent)).is_err()
+                    && !delivered.contains(&edge.parent)
+            };
             let distinct = edges.chunk_by(|a, b| (a.parent, a.edge) == (b.parent, b.edge));
             let hazard = if let Some(edge) = edges.iter().find(is_copied) {
                 Hazard::BeneathShared { parent: edge.parent }

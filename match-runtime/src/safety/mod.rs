@@ -23,6 +23,7 @@
 
 mod footprint;
 mod look;
+mod placement;
 mod plain;
 mod policy;
 
@@ -30,6 +31,7 @@ use crate::facts::{Facts, Place, flag};
 use crate::rule::Rule;
 pub(crate) use footprint::{Covering, Footprint};
 pub(crate) use look::look;
+pub(crate) use placement::{Limit, MAX_SPAN, Misplacement, Placement, Unplaced};
 pub(crate) use plain::Plainness;
 pub(crate) use policy::{Lowering, Policy, Rewriting, can_copy, shares_storage};
 
@@ -58,6 +60,10 @@ pub(crate) enum Hazard {
     EntersLoop,
     CrossesOrdering,
     FoldingIsOff,
+    /// Another match delivers it.
+    Delivered,
+    /// With it, the outermost match would have no place.
+    Misplaced,
     /// It is looked at, but it or an input of it is overwritten in place.
     Overwritten,
     /// It is looked at through an ordering edge, which does not keep it alive.
@@ -111,7 +117,7 @@ pub(crate) fn admit<P: Policy>(
     let can_copy = P::can_copy(record.flags, rule);
     let fate = match parent.fate {
         Fate::Copied if !can_copy => return Err(Hazard::BeneathShared { parent: parent.place }),
-        _ if P::IS_LOWERING && record.is(flag::KEPT) => Fate::Copied,
+        _ if P::IS_LOWERING && record.is(P::KEPT) => Fate::Copied,
         _ if !P::IS_LOWERING && uses > 1 && !rule.declaration.exclusive => Fate::Copied,
         Fate::Absorbed if uses > 1 => Fate::Unsure,
         inherited => inherited,

@@ -12,11 +12,19 @@ pub(crate) trait Policy {
     /// only if it is `exclusive`.
     const IS_LOWERING: bool;
 
+    /// The flag of a node that lowering cannot absorb.
+    const KEPT: u32 = flag::KEPT;
+
     /// Whether `rule` may cover a node with these flags although something else needs it.
     fn can_copy(flags: u32, rule: &Rule) -> bool;
 
     /// A number that grows with program order.
     fn position(&self, place: Place) -> u64;
+
+    /// What comes before a place that is not the first. It may be dead.
+    fn previous(&self, place: Place) -> Place {
+        place - 1
+    }
 
     /// The scheduled place at which a node stands.
     fn anchor(&self, place: Place) -> Place;
@@ -72,6 +80,10 @@ impl Policy for Rewriting<'_> {
     #[inline]
     fn position(&self, place: Place) -> u64 {
         self.0.position(place)
+    }
+
+    fn previous(&self, place: Place) -> Place {
+        self.0.previous(place)
     }
 
     #[inline]

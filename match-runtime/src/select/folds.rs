@@ -4,7 +4,7 @@ use super::request::{Refusal, Request};
 use super::search::Search;
 use crate::facts::flag;
 use crate::rule::Rule;
-use crate::safety::{self, Fate, Policy, Standing};
+use crate::safety::{self, Fate, Hazard, Policy, Standing};
 
 impl<P: Policy, const FULL: bool> Search<'_, P, FULL> {
     /// Judges the match in the plan's frame from the root down, and fills its level's standings.
@@ -44,9 +44,13 @@ impl<P: Policy, const FULL: bool> Search<'_, P, FULL> {
 
     fn admit(&mut self, rule: &Rule, slot: u8, parent: Standing) -> Option<Standing> {
         let place = self.facts.place(self.plan.word(self.plan.top + usize::from(slot)));
-        let admitted = if rule.pattern.steps[usize::from(slot)].covers() {
-            let admitted =
-                safety::admit((self.facts, &self.policy), self.root, parent, place, rule);
+        let admitted = if self.facts.at(place).is(flag::DELIVERED) {
+            Err(Hazard::Delivered)
+        } else if rule.pattern.steps[usize::from(slot)].covers() {
+            let admitted = match self.scratch.placer.is_open {
+                false => safety::admit((self.facts, &self.policy), self.root, parent, place, rule),
+                true => self.admit_unplaced((rule, slot), parent, place),
+            };
             self.restrict(admitted, rule, parent, place)
         } else {
             safety::look(self.facts, self.root, parent, place)

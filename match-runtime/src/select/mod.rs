@@ -5,6 +5,8 @@
 
 mod folds;
 mod operands;
+mod partners;
+mod placing;
 mod plan;
 mod prices;
 mod request;
@@ -19,6 +21,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use partners::MAX_USERS;
 pub(crate) use plan::{Choice, Entry, Layout, Plan};
 pub(crate) use request::{
     MAX_CONVERSIONS, MAX_NESTING, MAX_OPERAND_NODES, Refusal, Request, Winner,

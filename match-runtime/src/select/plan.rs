@@ -3,6 +3,8 @@
 //! An entry's last word says what it is. A match's lies beneath those of its operands, and the
 //! first operand is on top.
 
+use std::ops::Range;
+
 use crate::backend::Inspect;
 use crate::facts::{Def, Facts, Place};
 use crate::matcher::{Index, SLOTS, Slots, Variant};
@@ -21,6 +23,8 @@ pub(crate) struct Plan {
     pub top: usize,
     /// The costs that rules have computed.
     pub computed_cost: u64,
+    /// Whether a match has yet to be moved to its own place.
+    pub(super) has_moves: bool,
 }
 
 pub(crate) enum Entry<'a> {
@@ -55,7 +59,7 @@ impl Choice<'_> {
 
 impl Plan {
     pub fn clear(&mut self) {
-        (self.top, self.computed_cost) = (0, 0);
+        (self.top, self.computed_cost, self.has_moves) = (0, 0, false);
     }
 
     /// A fallback costs 1.
@@ -96,6 +100,16 @@ impl Plan {
     #[inline]
     pub fn word(&self, index: usize) -> u32 {
         self.words[index]
+    }
+
+    pub fn set_word(&mut self, index: usize, word: u32) {
+        self.words[index] = word;
+    }
+
+    /// Puts all words in the order of `pieces`.
+    pub fn rearrange(&mut self, pieces: impl Iterator<Item = Range<usize>>) {
+        let words: Vec<_> = pieces.flat_map(|piece| &self.words[piece]).copied().collect();
+        self.words[..self.top].copy_from_slice(&words);
     }
 
     /// The frame, once it has been asked for.
@@ -154,7 +168,8 @@ pub(crate) struct Entries<'a> {
     words: &'a [u32],
     variants: &'a [Variant],
     bottom: usize,
-    top: usize,
+    /// Where the last entry that it gave starts.
+    pub top: usize,
 }
 
 impl<'a> Iterator for Entries<'a> {

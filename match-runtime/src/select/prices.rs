@@ -39,6 +39,13 @@ impl Prices {
         }
     }
 
+    /// The users outside the match no longer pay their parts of the value.
+    fn of_delivering(&self, place: Place, record: &Record, is_root: bool) -> f64 {
+        let own =
+            if is_root || record.is(flag::NEEDED) { 0.0 } else { 1.0 / f64::from(record.uses) };
+        (own - 1.0) * self.0[place as usize].value
+    }
+
     #[inline]
     fn of_absorbing(&self, place: Place) -> f64 {
         -self.0[place as usize].baseline
@@ -64,6 +71,13 @@ impl<P: Policy, const FULL: bool> Search<'_, P, FULL> {
             }
         }
         price += f64::from(Choice { rule, swaps, slots }.cost(facts, self.code));
+        if variant.is_unusual {
+            for &slot in rule.placing.iter().flat_map(|placing| &placing.delivered[1..]) {
+                let (place, step) =
+                    (facts.place(slots[usize::from(slot)]), &rule.pattern.steps[usize::from(slot)]);
+                price += prices.of_delivering(place, facts.at(place), step.is_root());
+            }
+        }
         let taking = |def| prices.of_taking(facts.place(def), facts.at(facts.place(def)));
         let share =
             |consumer| self.share(request.depth, consumer, is_plain || variant.tests.is_empty());

@@ -3,7 +3,7 @@
 use crate::facts::{Def, Place};
 use crate::matcher::{Mismatch, Reason};
 use crate::rule::{Goal, Rule};
-use crate::safety::Hazard;
+use crate::safety::{Hazard, Misplacement};
 
 /// How deep operands nest. Beneath that, only conversions build them.
 pub(crate) const MAX_NESTING: u8 = 8;
@@ -69,6 +69,9 @@ pub(crate) enum Refusal {
     Cycle,
     /// A rewrite can only return a value that exists, which would share the root's storage.
     SharesStorage,
+    /// No earlier nodes match the other roots.
+    NoPartner,
+    Misplaced(Misplacement),
 }
 
 impl Refusal {
@@ -78,6 +81,7 @@ impl Refusal {
         let progress = |refusal: &Self| match *refusal {
             Self::Mismatch(Mismatch { reason: Reason::NoSwap, .. }) => 0,
             Self::Mismatch(mismatch) => 1 + u32::from(mismatch.position),
+            Self::NoPartner => u32::MAX - 1,
             _ => u32::MAX,
         };
         earlier.filter(|earlier| progress(earlier) >= progress(&self)).unwrap_or(self)

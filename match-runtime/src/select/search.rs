@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::placing::Placer;
 use super::plan::{Choice, Plan};
 use super::prices::Prices;
 use super::request::{MAX_NESTING, Refusal, Request, Winner};
@@ -26,6 +27,7 @@ pub(crate) struct Scratch {
     fits: FitMemo,
     pub(super) bans: Bans,
     pub(super) prices: Prices,
+    pub placer: Placer,
     /// The greedy plan that the cheapest must beat.
     pub(super) rival: Plan,
 }
@@ -233,10 +235,11 @@ impl<'a, P: Policy, const FULL: bool> Search<'a, P, FULL> {
         let (mut best, mut refusal) = (None, None);
         while let Some(swaps) = self.next_order(&mut orders, variant.rule, request.value) {
             let start = self.plan.top;
-            match self
-                .try_order::<false, true>(variant, swaps, request)
-                .map(|it| self.winner(variant, it))
-            {
+            let covered = match &variant.rule.placing {
+                None => self.try_order::<false, true>(variant, swaps, request),
+                Some(placing) => self.try_placed((variant, placing), swaps, request, false),
+            };
+            match covered.map(|it| self.winner(variant, it)) {
                 Some(found) if best.is_none_or(|best| self.beats(&found, &best)) => {
                     self.plan.drop_between(bottom, start);
                     best = Some(found);

@@ -13,14 +13,14 @@ use crate::rule::{Edge, Goal, Rule, Source};
 use crate::safety::{Covering, Fate, Footprint, Hazard, Plainness, Policy, Standing};
 
 /// How often a match is searched again for newly banned nodes, before all doubtful ones are banned.
-const MAX_BAN_ROUNDS: usize = 16;
+pub(super) const MAX_BAN_ROUNDS: usize = 16;
 
 #[derive(Debug, Default)]
 pub(super) struct Bans {
     /// Each node that a rule, by its index, may not cover within the variant being tried.
-    banned: FxHashMap<(Place, usize), Hazard>,
-    rounds: usize,
-    footprint: Footprint,
+    pub banned: FxHashMap<(Place, usize), Hazard>,
+    pub rounds: usize,
+    pub footprint: Footprint,
     /// For each operand whose consumer has not been traced: its node, and the rule that covers that.
     operands: Vec<Option<(Place, &'static Rule)>>,
 }
@@ -36,7 +36,10 @@ impl<P: Policy, const FULL: bool> Search<'_, P, FULL> {
         request: Request,
     ) -> Option<u32> {
         let plainness = self.plainness;
-        while covered.is_some() && self.ban_unsafe(bottom) {
+        while covered.is_some()
+            && (self.ban_unsafe(bottom)
+                || (self.scratch.placer.is_open && self.ban_misplaced(bottom)))
+        {
             self.scratch.bans.rounds += 1;
             (self.plainness, self.plan.top) = (Plainness::NEVER, bottom);
             self.winners_root = None;
@@ -50,12 +53,19 @@ impl<P: Policy, const FULL: bool> Search<'_, P, FULL> {
         covered
     }
 
-    /// Bans each node that the match may not cover. Returns whether there is any.
-    fn ban_unsafe(&mut self, bottom: usize) -> bool {
+    /// Fills the footprint of the match above `bottom` in the plan.
+    #[inline]
+    pub(super) fn trace_match(&mut self, bottom: usize) {
         let bans = &mut self.scratch.bans;
         bans.footprint.clear();
         bans.operands.clear();
         self.plan.choices(self.index, bottom).for_each(|it| bans.trace(self.facts, it));
+    }
+
+    /// Bans each node that the match may not cover. Returns whether there is any.
+    fn ban_unsafe(&mut self, bottom: usize) -> bool {
+        self.trace_match(bottom);
+        let bans = &mut self.scratch.bans;
         let before = bans.banned.len();
         bans.footprint.judge((self.facts, &self.policy), self.root, |covering, hazard| {
             bans.banned.insert((covering.place, covering.rule.index), hazard);
@@ -92,7 +102,10 @@ impl<P: Policy, const FULL: bool> Search<'_, P, FULL> {
 
 impl Bans {
     /// Adds what `choice` covers beneath its own root, and what it takes. Its operands came before.
-    fn trace(&mut self, facts: &Facts, Choice { rule, swaps, slots }: Choice) {
+    fn trace(&mut self, facts: &Facts, choice @ Choice { rule, swaps, slots }: Choice) {
+        if rule.placing.is_some() {
+            self.footprint.delivered.extend(choice.delivered(facts));
+        }
         let (pattern, Footprint { coverings, taken, .. }) = (&rule.pattern, &mut self.footprint);
         let cover_at = |coverings: &mut Vec<_>, position, (place, rule): (_, &'static Rule)| {
             let is_kept = rule.declaration.exclusive && rule.keeps(position);
@@ -103,7 +116,11 @@ impl Bans {
                 coverings.push(Covering { place, parent, edge, rule, runs, is_kept });
             }
         };
-        for &position in pattern.covered.iter().filter(|&&p| p > 0 && !pattern.steps[p].is_echo) {
+        for &position in pattern
+            .covered
+            .iter()
+            .filter(|&&p| p > 0 && !pattern.steps[p].is_echo && !pattern.steps[p].is_root())
+        {
             cover_at(coverings, position, (facts.place(slots[position]), rule));
         }
         let mut own = (!rule.is_conversion()).then(|| (facts.place(slots[0]), rule));

@@ -49,6 +49,9 @@ impl<const FULL: bool> Search<'_, Lowering, FULL> {
             mark.into_iter().for_each(|mark| self.plan.push_mark(mark));
             end = start;
         }
+        if self.plan.has_moves {
+            self.sort_plan();
+        }
         Ok(())
     }
 
@@ -101,7 +104,7 @@ impl<const FULL: bool> Search<'_, Lowering, FULL> {
     /// Notes what the match above `bottom` in the plan takes, absorbs and costs.
     #[inline(never)]
     fn commit(&mut self, root: Place, bottom: usize) {
-        let (facts, mut cost) = (&mut *self.facts, 0);
+        let (facts, mut cost, mut is_placed) = (&mut *self.facts, 0, false);
         for entry in self.plan.entries(self.index, bottom) {
             let Entry::Choice(variant, choice) = entry else {
                 for index in 0..facts.edges(root).len() {
@@ -111,16 +114,20 @@ impl<const FULL: bool> Search<'_, Lowering, FULL> {
             };
             for &position in &choice.rule.pattern.covered {
                 let place = facts.place(choice.slots[usize::from(position as u8)]);
-                facts.at_mut(place).flags &= !flag::PENDING;
+                facts.at_mut(place).flags &= !(flag::PENDING | flag::UNCOVERED);
             }
             variant.values.iter().for_each(|&slot| facts.take(choice.slots[usize::from(slot)]));
             if variant.has_extras {
                 cost += commit_extras(facts, self.code, choice);
+                is_placed = choice.rule.placing.is_some();
             }
         }
         facts.release(root);
         self.plan.computed_cost += cost;
         self.changes_demand = false;
+        if is_placed {
+            self.commit_place(bottom);
+        }
     }
 }
 

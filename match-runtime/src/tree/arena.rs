@@ -138,6 +138,11 @@ impl<T: TreeType> Rewritable for Tree<T> {
         replacement: &Replacement<'_, TreeId>,
     ) -> Result<(), Box<dyn Error + Send + Sync>> {
         self.shapes().forget(replacement.root());
+        replacement
+            .values()
+            .iter()
+            .filter(|it| it.0 != replacement.root())
+            .for_each(|&(old, _)| self.shapes().forget(old));
         replacement.edges().for_each(|edge| edge.apply(&mut self.nodes[edge.user().0]));
         self.root = replacement.map(self.root);
         Ok(())

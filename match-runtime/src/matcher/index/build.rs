@@ -101,7 +101,9 @@ impl Index {
                     let is_accepted = test.is_some_and(|test| accepts(test, variant, class));
                     let looks =
                         test.is_some_and(|it| !rule.pattern.steps[usize::from(it.slot)].covers());
-                    let can_copy = looks || can_copy(class.flags(), rule.declaration.duplicate);
+                    let can_copy = looks
+                        || rule.placing.is_some()
+                        || can_copy(class.flags(), rule.declaration.duplicate);
                     let keys = &mut by_key[2 * class.number()..][..1 + usize::from(can_copy)];
                     keys.iter_mut()
                         .for_each(|it| it.accepted[probe] |= bit * u64::from(is_accepted));
