@@ -137,6 +137,13 @@ pub(crate) fn float(rng: &mut Rng, width: u32) -> i128 {
 pub(crate) fn input(rng: &mut Rng, width: u32, known: &[i128], has_floats: bool) -> u128 {
     let bits = match rng.u8(..8) {
         0..4 if has_floats && matches!(width, 32 | 64) => float(rng, width),
+        6 if has_floats && width > 32 => {
+            // Next to the midpoint of two floats, where a conversion that rounds twice goes wrong.
+            let top = if rng.bool() { width.min(64) - 1 } else { rng.u32(24..width.min(64)) };
+            let midpoint =
+                1_i128 << top | 1 << top.saturating_sub(if rng.bool() { 24 } else { 53 });
+            midpoint + rng.i128(-1..=1)
+        }
         7 => rng.i128(..),
         _ => integer(rng, width, known),
     };

@@ -70,11 +70,11 @@ impl<'a, M: Model> Source<'a, M> {
     /// Builds a witness and hands it to `fire`, with its route and a way to build it again.
     fn trial(
         &self,
-        Chooser { given, taken, fill, rng, literals }: Chooser<'_>,
+        Chooser { given, fill, rng, literals, .. }: Chooser<'_>,
         request: Request<'_>,
         fire: impl FnOnce(Built<M::Ir>, &[usize], &mut Trial) -> Outcome,
     ) -> Trial {
-        let chooser = Chooser { given, taken, fill, rng, literals };
+        let chooser = Chooser::new(given, fill, rng, literals);
         let (built, recipe) = witness::build(self.model, &self.grammar, request.routes, chooser);
         let (others, texts) = Default::default();
         let mut trial =
@@ -105,7 +105,7 @@ impl<'a, M: Model> Source<'a, M> {
     /// The witness as it was before the rule fired, if it is well formed.
     fn rebuild(&self, given: &Recipe, routes: &[Vec<usize>]) -> Option<M::Ir> {
         let rng = &mut fastrand::Rng::with_seed(0);
-        let chooser = Chooser { given, taken: Vec::new(), fill: Fill::First, rng, literals: &[] };
+        let chooser = Chooser::new(given, Fill::First, rng, &[]);
         let built = witness::build(self.model, &self.grammar, routes, chooser).0?;
         self.model.check(&built.graph).is_ok().then_some(built.graph)
     }

@@ -10,6 +10,16 @@ use crate::witness::recipe::{self, Fill, Kind, Recipe};
 /// Of the gaps between an accepted and a refused value of one constant.
 const MAX_BISECTIONS: usize = 8;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Sweep {
+    /// The rule's own constants, through the boundaries.
+    Coarse,
+    /// Also through the landmarks: all of them if the rule refuses a boundary.
+    Fine,
+    /// Every constant of the witness to its ends, since a sum overflows where two bounds meet.
+    Corners,
+}
+
 /// The numbers in the rule's pattern and guard.
 pub(super) fn literals(rule: &Rule) -> Vec<(i128, f64)> {
     let text = format!("{} {}", rule.pattern(), rule.guard().unwrap_or_default());
@@ -27,16 +37,20 @@ pub(super) fn literals(rule: &Rule) -> Vec<(i128, f64)> {
     words.filter(|word| word.starts_with(|c: char| c.is_ascii_digit())).filter_map(number).collect()
 }
 
-/// First the recipes that make a choice which no earlier one made, then those of a new shape.
+/// First the recipes that make a choice which no earlier one made, then those of a new shape. The
+/// rule's own choices count most.
 pub(super) fn novel_first<'a>(recipes: impl Iterator<Item = &'a Recipe>) -> Vec<Recipe> {
     let mut recipes = Vec::from_iter(recipes);
     let is_growth = |it: &&recipe::Choice| matches!(it.kind, Kind::Growth(_)) && it.value > 0;
     recipes.sort_by_cached_key(|recipe| recipe.iter().filter(is_growth).count());
     let (mut choices, mut shapes) = (FxHashSet::default(), FxHashSet::default());
     let mut ranked = Vec::from_iter(recipes.into_iter().map(|recipe| {
-        let shape = Vec::from_iter(recipe::shape(recipe));
-        let new_choices = shape.iter().filter(|&&choice| choices.insert(choice)).count();
-        ((new_choices == 0, !shapes.insert(shape)), recipe)
+        let [own, others] = [true, false].map(|is_own| {
+            let shape = recipe::shape(recipe, is_own);
+            let new_choices = shape.iter().filter(|&&choice| choices.insert(choice)).count();
+            (new_choices == 0, !shapes.insert(shape))
+        });
+        ((own.0, others.0 && own.1, others.1), recipe)
     }));
     ranked.sort_by_key(|&(rank, _)| rank);
     ranked.into_iter().map(|(_, recipe)| recipe.clone()).collect()
@@ -52,8 +66,18 @@ impl Search<'_> {
             shapes.sort_by_key(|recipe| self.was_executed(recipe));
             self.for_each_within(&shapes, self.effort, |search, it| search.relate(it))?;
             self.for_each_within(&shapes, self.effort, |search, it| search.pair(it))?;
-            self.for_each_within(&shapes, 2 * self.effort, |search, it| search.sweep(it, false))?;
-            self.for_each_within(&shapes, 3 * self.effort, |search, it| search.sweep(it, true))?;
+            self.for_each_within(&shapes, 2 * self.effort, |search, it| {
+                search.sweep(it, Sweep::Coarse)
+            })?;
+            self.for_each_within(&shapes, 3 * self.effort, |search, it| {
+                search.sweep(it, Sweep::Fine)
+            })?;
+            let extremes = self.passed.iter().filter(|it| it.0 == Interest::Extreme);
+            let mut extremes = Vec::from_iter(extremes.map(|(_, recipe)| recipe.clone()));
+            self.rng.shuffle(&mut extremes);
+            self.for_each_within(&extremes, 2 * self.effort, |search, it| {
+                search.sweep(it, Sweep::Corners)
+            })?;
         }
         Ok(is_complete)
     }
@@ -151,6 +175,7 @@ impl Search<'_> {
     fn pair(&mut self, recipe: &Recipe) -> Searched<()> {
         let mut constants = integers(recipe);
         self.rng.shuffle(&mut constants);
+        constants.sort_by_key(|&constant| !recipe[constant].is_own);
         let [first, second, ..] = constants[..] else { return Ok(()) };
         let (mut recipe, end) = (recipe.clone(), self.spent + self.effort);
         for (a, b) in BOUNDARIES.iter().flat_map(|&a| BOUNDARIES.map(|b| (a, b))) {
@@ -162,10 +187,11 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// Runs each constant through the boundaries, and bisects wherever the rule's answer changes.
-    /// A fine sweep also tries the landmarks, unless the rule refuses no boundary.
-    fn sweep(&mut self, recipe: &Recipe, is_fine: bool) -> Searched<()> {
-        for constant in integers(recipe) {
+    /// Changes one constant at a time, and bisects wherever the rule's answer changes.
+    fn sweep(&mut self, recipe: &Recipe, sweep: Sweep) -> Searched<()> {
+        for constant in
+            integers(recipe).into_iter().filter(|&it| recipe[it].is_own || sweep == Sweep::Corners)
+        {
             let (kind, own) = (recipe[constant].kind, recipe[constant].value);
             let ends = [
                 kind.bounds().0,
@@ -174,9 +200,11 @@ impl Search<'_> {
                 own.saturating_sub(1),
                 own.saturating_add(1),
             ];
-            let mut values = Vec::from_iter(BOUNDARIES.into_iter().chain(ends));
+            let mut values = Vec::from_iter(
+                BOUNDARIES.into_iter().filter(|_| sweep != Sweep::Corners).chain(ends),
+            );
             let mut answers = self.answers(recipe, constant, &values)?;
-            if is_fine {
+            if sweep == Sweep::Fine {
                 let mut landmarks = Vec::from_iter(sample::landmarks());
                 self.rng.shuffle(&mut landmarks);
                 let is_picky =

@@ -142,7 +142,7 @@ impl Search<'_> {
             let key = recipe::hash(recipe);
             !is_new || !(refused.contains(&key) || accepted.contains(&key))
         };
-        let chooser = Chooser { given, taken: Vec::new(), fill, rng, literals };
+        let chooser = Chooser::new(given, fill, rng, literals);
         let mut trial = self.subject.trial(chooser, Request { routes, is_wanted, runs, shows });
         if trial.others.iter().any(|other| self.avoided.contains(other)) {
             trial.outcome = Outcome::Refused;

@@ -133,8 +133,7 @@ pub(crate) fn keep_known_classes<M: Model>(model: &M, grammar: &mut Grammar) {
     let mut rng = fastrand::Rng::with_seed(0);
     let mut is_known = |class: &&'static NodeClass| {
         M::TYPES.iter().cycle().take(8 * M::TYPES.len()).any(|&ty| {
-            let (fill, rng) = (recipe::Fill::Random, &mut rng);
-            let chooser = Chooser { given: &[], taken: Vec::new(), fill, rng, literals: &[] };
+            let chooser = Chooser::new(&[], recipe::Fill::Random, &mut rng, &[]);
             let place = Place { key: 0, rule: 0, scope: 0, growth: 0, is_on_route: false };
             Witness::new(model, grammar, chooser)
                 .node(&Subpattern::default(), class, ty, place)
@@ -268,6 +267,7 @@ impl<'a, I: Ir + Default, T: Copy + PartialEq> Witness<'a, I, T> {
     fn roots(&mut self, route: &'a [usize], types: &[T]) -> Option<(I::Id, Vec<I::Id>)> {
         let (&rule, rest) = route.split_last()?;
         self.route = rest;
+        self.chooser.is_own = rest.is_empty();
         let place = Place { key: 2, rule, scope: 2, growth: 0, is_on_route: true };
         let roots = self.form(rule, place)?;
         let reversed = roots.len() > 1 && self.chooser.pick(3, 2)? == 1;
@@ -379,7 +379,9 @@ impl<'a, I: Ir, T: Copy + PartialEq> Witness<'a, I, T> {
                 && (!has_rivals || self.chooser.pick(place.child("route").key, 2)? == 0)
             {
                 self.route = rest;
-                return self.operand(next, ty, place.child(next));
+                // The rule under test has the same keys beneath every consumer.
+                let key = if rest.is_empty() { 4 } else { place.child(next).key };
+                return self.operand(next, ty, Place { key, ..place }, rest.is_empty());
             }
         }
         let builders = pattern.operand_type().map(|it| grammar.builders(it)).unwrap_or_default();
@@ -408,7 +410,7 @@ impl<'a, I: Ir, T: Copy + PartialEq> Witness<'a, I, T> {
                     Vec::from_iter(self.values.iter().filter(|it| it.1 == ty).map(|it| it.0));
                 Some(fitting[self.chooser.pick(beneath.key, fitting.len())?])
             }
-            _ if growth < first_class => self.operand(builders[growth - 2], ty, beneath),
+            _ if growth < first_class => self.operand(builders[growth - 2], ty, beneath, false),
             _ => {
                 let class = grammar.classes[growth - first_class];
                 self.node(&Subpattern::default(), class, ty, beneath)
@@ -416,9 +418,12 @@ impl<'a, I: Ir, T: Copy + PartialEq> Witness<'a, I, T> {
         }
     }
 
-    fn operand(&mut self, rule: usize, ty: T, place: Place) -> Option<I::Id> {
+    fn operand(&mut self, rule: usize, ty: T, place: Place, is_own: bool) -> Option<I::Id> {
+        let outer = std::mem::replace(&mut self.chooser.is_own, is_own);
         let root = self.form(rule, place)?.first()?;
-        self.value(root, ty, Place { scope: place.key, rule, ..place })
+        let value = self.value(root, ty, Place { scope: place.key, rule, ..place });
+        self.chooser.is_own = outer;
+        value
     }
 
     fn parameter(&mut self, pattern: &Subpattern, ty: T) -> Option<I::Id> {

@@ -60,6 +60,8 @@ pub(crate) struct Choice {
     pub key: u64,
     pub kind: Kind,
     pub value: i128,
+    /// Whether it is made for the rule under test, and not for its consumer or its operands.
+    pub is_own: bool,
 }
 
 pub(crate) type Recipe = Vec<Choice>;
@@ -80,12 +82,23 @@ pub(crate) struct Chooser<'a> {
     pub given: &'a [Choice],
     pub taken: Recipe,
     pub fill: Fill,
+    /// What the next choices get as [`Choice::is_own`].
+    pub is_own: bool,
     pub rng: &'a mut Rng,
     /// The numbers in the text of the rule, as integers and as floats.
     pub literals: &'a [(i128, f64)],
 }
 
-impl Chooser<'_> {
+impl<'a> Chooser<'a> {
+    pub fn new(
+        given: &'a [Choice],
+        fill: Fill,
+        rng: &'a mut Rng,
+        literals: &'a [(i128, f64)],
+    ) -> Self {
+        Self { given, taken: Vec::new(), fill, is_own: false, rng, literals }
+    }
+
     pub fn pick(&mut self, key: u64, count: usize) -> Option<usize> {
         if count <= 1 {
             return count.checked_sub(1);
@@ -140,14 +153,15 @@ impl Chooser<'_> {
     fn choose(&mut self, key: u64, kind: Kind, draw: impl FnOnce(&mut Self) -> i128) -> i128 {
         let given = self.given.iter().find(|choice| choice.key == key).map(|choice| choice.value);
         let value = kind.wrap(given.unwrap_or_else(|| draw(self)));
-        self.taken.push(Choice { key, kind, value });
+        self.taken.push(Choice { key, kind, value, is_own: self.is_own });
         value
     }
 }
 
-/// What is left of a recipe without the values of its constants.
-pub(crate) fn shape(recipe: &[Choice]) -> impl Iterator<Item = u64> {
-    recipe.iter().map(|it| hash((it.key, if it.kind.is_constant() { 0 } else { it.value })))
+/// The rule's own choices, or the others, without the values of constants.
+pub(crate) fn shape(recipe: &[Choice], is_own: bool) -> Vec<u64> {
+    let choices = recipe.iter().filter(|choice| choice.is_own == is_own);
+    choices.map(|it| hash((it.key, if it.kind.is_constant() { 0 } else { it.value }))).collect()
 }
 
 /// The start of the recipe that follows when all picks are counted through, like an odometer.

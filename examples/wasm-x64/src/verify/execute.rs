@@ -76,16 +76,20 @@ pub fn compare(
             parts.parameters.iter().zip(bits).map(argument).unzip();
         let mut results = vec![Val::I32(0); function.ty(&theirs).results().len()];
         let expected = function.call(&mut theirs, &values, &mut results);
-        let mut expected = expected.map_err(|error| error.as_trap_code()).map(|()| results);
-        let mut found = ours.invoke(our_instance, "witness", &arguments).map_err(trap_code);
-        for name in (0..2 * wat::GLOBALS.len()).map(|nth| nth.to_string()) {
-            let global = their_instance.get_global(&theirs, &name).unwrap();
-            expected.iter_mut().for_each(|it| it.push(global.get(&theirs)));
-            found.iter_mut().for_each(|it| it.push(ours.global(our_instance, &name).unwrap()));
-        }
+        let expected = expected.map_err(|error| error.as_trap_code()).map(|()| results);
+        let found = ours.invoke(our_instance, "witness", &arguments).map_err(trap_code);
         // As text, all NaNs are alike and the zeros differ.
-        let expected = format!("{:?}", expected.map(|it| Vec::from_iter(it.iter().map(value))));
+        let mut expected = format!("{:?}", expected.map(|it| Vec::from_iter(it.iter().map(value))));
         let mut found = format!("{found:?}");
+        for name in (0..2 * wat::GLOBALS.len()).map(|nth| nth.to_string()) {
+            let theirs = value(&their_instance.get_global(&theirs, &name).unwrap().get(&theirs));
+            let [theirs, ours] = [theirs, ours.global(our_instance, &name).unwrap()]
+                .map(|it| format!(", global {name} = {it}"));
+            if theirs != ours {
+                expected += &theirs;
+                found += &ours;
+            }
+        }
         if ours.memory(our_instance, "memory").unwrap() != memory.data(&theirs) {
             found += ", and other bytes in memory";
         }
