@@ -189,7 +189,8 @@ impl Body<'_> {
             rule.parameters.iter().any(|parameter| matches!(parameter.takes, Takes::Patch));
         let is_root_id = |parameter: &Parameter| matches!(parameter.takes, Takes::Id { of: Subject::Position(at), .. } if rule.table.is_outermost(at));
         let takes_root_id = rule.parameters.iter().any(is_root_id);
-        let takes_graph = rule.parameters.iter().any(|it| matches!(it.takes, Takes::Graph));
+        let takes_graph =
+            rule.parameters.iter().any(|it| matches!(it.takes, Takes::Graph | Takes::Uses));
         quote!(#private::Signature::declared(&[#(#parameters),*], #output, #consumer, #takes_patch, #takes_root_id, #takes_graph))
     }
 

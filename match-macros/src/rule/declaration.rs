@@ -143,13 +143,15 @@ fn position(rule: &Rule, position: usize, paths: &Paths) -> TokenStream {
         })
     });
     let tests: Vec<_> = tests.collect();
+    let each = rule.each.iter().find_map(|each| each.types_beneath(position));
+    let each = each.map(|types| types.iter().map(|ty| as_node_type(&ty.alias, paths)));
     let fields = [
         row.element
             .map(|element| element as u8)
             .map(|element| quote!(element: #private::Some(#element))),
         row.name().map(|name| quote!(name: #name)),
         row.same_as.map(|first| first as u8).map(|first| quote!(same_as: #private::Some(#first))),
-        (row.pattern.each.is_some() && !row.is_typed()).then(|| quote!(is_any_node: true)),
+        each.map(|kinds| quote!(each: &[#(#kinds::KINDS),*])),
         row.pattern.is_rest.then(|| quote!(rest: true)),
         row.is_typed().then(|| quote!(kinds: &[#(#kinds::KINDS),*])),
         (!tests.is_empty()).then(|| quote!(fields: &[#(#tests),*])),

@@ -27,6 +27,11 @@ impl Each {
     pub fn bindings(&self) -> impl Iterator<Item = &Ident> {
         self.fields.iter().chain(&self.ids)
     }
+
+    /// The types of the inputs, if they are those of the node at `position`.
+    pub fn types_beneath(&self, position: usize) -> Option<&[NodeType]> {
+        (self.position == position).then_some(&self.types)
+    }
 }
 
 pub fn all(

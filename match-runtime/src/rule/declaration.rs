@@ -62,8 +62,8 @@ pub struct Position {
     pub optional: bool,
     /// Whether `&` stands before it. In an expansion, also if `&` stands above it.
     pub looks: bool,
-    /// Whether it is `(_ Type..)`, which the rule's guard tests.
-    pub is_any_node: bool,
+    /// The `Type` of `(Node Type..)` or `(_ Type..)`, which the rule's guard tests.
+    pub each: &'static [Kinds],
     /// Its place among the roots, if there are several. A further root is no input of its parent.
     pub root: Option<u8>,
     /// Each entry of `provides` that names it: its place there, and the result.
@@ -112,7 +112,7 @@ impl Position {
         form: Form::Plain,
         optional: false,
         looks: false,
-        is_any_node: false,
+        each: &[],
         root: None,
         provides: &[],
         is_place: false,
@@ -165,6 +165,7 @@ pub struct Signature {
     pub consumer: Option<&'static [Kinds]>,
     pub takes_patch: bool,
     pub takes_root_id: bool,
+    /// Whether it takes the graph, or its uses.
     pub takes_graph: bool,
 }
 

@@ -255,7 +255,8 @@ impl Rule {
 
     /// Whether the pattern is `(_ Type..)`. It names no class, so it is indexed as a conversion.
     pub(crate) fn matches_any_node(&self) -> bool {
-        self.pattern.steps[0].position.is_any_node
+        let root = &self.pattern.steps[0];
+        !root.is_typed() && !root.position.each.is_empty()
     }
 
     /// Whether the pattern is a bare name, which converts between types and covers no node.

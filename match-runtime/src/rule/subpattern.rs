@@ -17,6 +17,8 @@ pub struct Subpattern {
     fields: Vec<(&'static NodeClass, FieldTest)>,
     /// By slot, for the inputs of a node in parentheses.
     inputs: Vec<Vec<Self>>,
+    /// The classes that all its inputs must have, if there are any.
+    each: Vec<&'static NodeClass>,
     /// The edge fields that the method takes by name.
     taken: Vec<(&'static str, Self)>,
 }
@@ -25,6 +27,11 @@ impl Subpattern {
     /// The classes that it matches. It matches any value if there are none.
     pub fn classes(&self) -> &[&'static NodeClass] {
         &self.classes
+    }
+
+    /// Whether it is `(_ Type..)`, which has no classes but needs a pure node.
+    pub fn is_any_node(&self) -> bool {
+        self.classes.is_empty() && !self.each.is_empty()
     }
 
     /// The name that captures it.
@@ -53,7 +60,8 @@ impl Subpattern {
         let matched = field.slot().and_then(|slot| self.inputs.get(slot));
         matched.cloned().unwrap_or_else(|| {
             let taken = self.taken.iter().find(|(name, _)| *name == field.name());
-            vec![Self { is_rest: true, ..taken.map(|(_, it)| it.clone()).unwrap_or_default() }]
+            let taken = taken.map(|(_, it)| it.clone()).unwrap_or_default();
+            vec![Self { classes: self.each.clone(), is_rest: true, ..taken }]
         })
     }
 
@@ -80,14 +88,15 @@ impl Rule {
         vec![self.subpattern(&self.pattern, 0, 0)]
     }
 
-    /// Whether the guard, the method or a named pattern takes the graph, and so can see more than
-    /// the pattern.
+    /// Whether the rule can see more than the positions of its pattern: through `graph`, `uses`, a
+    /// named pattern or `Type..`.
     pub fn sees_graph(&self) -> bool {
         let words =
             self.guard().unwrap_or_default().split(|c: char| !c.is_alphanumeric() && c != '_');
         self.signature.takes_graph
             || !self.named.is_empty()
-            || words.into_iter().any(|word| word == "graph")
+            || words.into_iter().any(|word| matches!(word, "graph" | "uses"))
+            || self.pattern.steps.iter().any(|step| !step.position.each.is_empty())
     }
 
     fn subpattern(&self, pattern: &Pattern, at: usize, depth: usize) -> Subpattern {
@@ -105,6 +114,8 @@ impl Rule {
             is_rest: own.rest,
             ..Subpattern::default()
         };
+        let each = aliases().flat_map(|alias| pattern.steps[alias].position.each);
+        each.for_each(|kinds| kinds.collect(&mut tree.each));
         for test in step.position.fields {
             let mut classes = Vec::new();
             step.position.kinds[usize::from(test.alternative)].collect(&mut classes);

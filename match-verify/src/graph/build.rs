@@ -210,6 +210,18 @@ fn exit(graph: &mut Graph, ty: Type, count: usize, most: usize) -> Option<BlockI
     graph.append(block, ReturnNode { values }).ok().map(|_| block)
 }
 
+/// Adds `outputs` to what each exit returns. `None` if the entry leads to none.
+pub(super) fn return_also(graph: &mut Graph, outputs: &[NodeId]) -> Option<()> {
+    let exits = graph.blocks(graph.root())[1..].to_vec();
+    for &block in &exits {
+        let old = graph.terminator(block)?;
+        let values = [&graph.get::<ReturnNode>(old)?.values, outputs].concat();
+        graph.remove(old).ok()?;
+        graph.append(block, ReturnNode { values }).ok()?;
+    }
+    (!exits.is_empty()).then_some(())
+}
+
 /// A region that gives its mark and its parameters.
 fn region(graph: &mut Graph, ty: Type, count: usize, mark: u8) -> Option<RegionId> {
     let region = graph.add_region();

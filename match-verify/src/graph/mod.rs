@@ -51,7 +51,8 @@ impl Model for Ready {
 
     fn finish(&self, graph: &mut Graph, outputs: &[NodeId]) -> Option<()> {
         match graph.terminator(graph.entry()) {
-            Some(_) => outputs.is_empty().then_some(()),
+            Some(_) if outputs.is_empty() => Some(()),
+            Some(_) => build::return_also(graph, outputs),
             None => graph.set_results(graph.root(), outputs).ok(),
         }
     }

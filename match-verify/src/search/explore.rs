@@ -61,9 +61,10 @@ impl Search<'_> {
     pub(super) fn explore(&mut self) -> Searched<bool> {
         let is_complete = self.is_closed && self.count_through()?;
         self.sample(if is_complete { self.effort / 8 } else { self.effort })?;
+        let mut shapes = novel_first(self.passed.iter().map(|(_, recipe)| recipe));
+        shapes.sort_by_key(|recipe| self.was_executed(recipe));
+        self.for_each_within(&shapes, self.effort / 4, |search, it| search.share(it))?;
         if !is_complete {
-            let mut shapes = novel_first(self.passed.iter().map(|(_, recipe)| recipe));
-            shapes.sort_by_key(|recipe| self.was_executed(recipe));
             self.for_each_within(&shapes, self.effort, |search, it| search.relate(it))?;
             self.for_each_within(&shapes, self.effort, |search, it| search.pair(it))?;
             self.for_each_within(&shapes, 2 * self.effort, |search, it| {
@@ -136,6 +137,14 @@ impl Search<'_> {
     ) -> Searched<()> {
         let end = self.spent + budget;
         recipes.iter().try_for_each(|it| if self.spent < end { work(self, it) } else { Ok(()) })
+    }
+
+    /// Gives one value at a time a second use: a leaf repeats another, or an inner node is an output.
+    fn share(&mut self, recipe: &Recipe) -> Searched<()> {
+        for nth in (0..recipe.len()).filter(|&nth| matches!(recipe[nth].kind, Kind::Growth(_))) {
+            self.attempt(&with(recipe, nth, 1), Fill::Random, Interest::Sampled)?;
+        }
+        Ok(())
     }
 
     /// Changes one constant together with those that seem to be made from it, since a guard that

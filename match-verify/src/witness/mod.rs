@@ -335,6 +335,12 @@ impl<'a, I: Ir, T: Copy + PartialEq> Witness<'a, I, T> {
             return (known == ty || result != pattern.result()).then_some(id);
         }
         let id = match pattern.classes() {
+            [] if pattern.is_any_node() => {
+                let classes = self.grammar.classes.iter();
+                let pure = Vec::from_iter(classes.filter(|class| class.effect() == Effect::Pure));
+                let class = pure[self.chooser.pick(place.child("class").key, pure.len())?];
+                self.node(pattern, class, ty, place)?
+            }
             [] => self.leaf(pattern, ty, place)?,
             classes => {
                 let class = classes[self.chooser.pick(place.child("class").key, classes.len())?];

@@ -6,12 +6,23 @@ use match_runtime::{match_pattern, match_rule, match_rules};
 use match_verify::graph::Ready;
 use match_verify::{Report, Verdict};
 
-use crate::wrong::{Patch, int};
+use crate::wrong::{Patch, bits, int};
 use crate::{quick, rewriter};
 
 #[match_pattern("(Shl x Const{value: count})", inputs(x), when = (0..32).contains(&count))]
 fn shifted(_: &Graph, count: i64) -> i64 {
     1 << count
+}
+
+/// With `wraps`, a shift takes its count modulo the width, as it should.
+fn evaluate(graph: &Graph, id: NodeId, values: &[i64], wraps: bool) -> Option<i64> {
+    let width = if wraps { bits(graph.type_of(id)?) } else { 64 };
+    match (graph.class(id)?.name(), values) {
+        ("Sub", &[a, b]) => Some(a.wrapping_sub(b)),
+        ("Shl", &[a, b]) => Some(a << b.rem_euclid(width)),
+        ("Select", &[test, a, b]) => Some(if test == 0 { b } else { a }),
+        _ => None,
+    }
 }
 
 rewriter!(Forms);
@@ -89,6 +100,49 @@ impl Forms {
     #[match_rule("(Sub (Add x y) x)", phase = 1, exclusive)]
     fn later_phase(&mut self, y: NodeId) -> NodeId {
         y
+    }
+
+    #[match_rule("(_ Const{value: all}..)", when = let Some(value) = evaluate(graph, root_id, &all, true))]
+    fn any_node(
+        &mut self,
+        graph: &Graph,
+        root_id: NodeId,
+        value: i64,
+        patch: &mut Patch<'_>,
+    ) -> NodeId {
+        int(patch, graph.type_of(root_id).unwrap(), value)
+    }
+
+    #[match_rule("(_ Const{value: all}..)", when = let Some(value) = evaluate(graph, root_id, &all, false))]
+    fn wrong_for_one_class(
+        &mut self,
+        graph: &Graph,
+        root_id: NodeId,
+        value: i64,
+        patch: &mut Patch<'_>,
+    ) -> NodeId {
+        self.any_node(graph, root_id, value, patch)
+    }
+
+    #[match_rule("(Xor Const{value: all}..)")]
+    fn all_inputs(&mut self, root: &XorNode, all: Vec<i64>, patch: &mut Patch<'_>) -> NodeId {
+        int(patch, root.ty, all[0] ^ all[1])
+    }
+
+    #[match_rule("(Sub (Xor=inner x y) y)", when = uses.count(inner_id) > 1)]
+    fn wrong_with_a_second_user(&mut self, x: NodeId) -> NodeId {
+        x
+    }
+
+    #[match_rule("(Xor x y)")]
+    fn wrong_for_equal_leaves(
+        &mut self,
+        root: &XorNode,
+        x: NodeId,
+        y: NodeId,
+        patch: &mut Patch<'_>,
+    ) -> NodeId {
+        if x == y { x } else { patch.add(XorNode { x: y, y: x, ..*root }) }
     }
 }
 

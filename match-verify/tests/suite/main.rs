@@ -2,6 +2,7 @@
 //!
 //! Those that are ignored need `z3` on the `PATH`.
 
+mod folklore;
 mod forms;
 mod lowering;
 mod own_ir;

@@ -94,7 +94,7 @@ impl Model for Graphs {
     /// Returns the outputs. A function among them is called, and after a call memory is read.
     fn finish(&self, graph: &mut Graph, outputs: &[NodeId]) -> Option<()> {
         if graph.terminator(graph.entry()).is_some() {
-            return outputs.is_empty().then_some(());
+            return Ready.finish(graph, outputs);
         }
         let mut values = outputs.to_vec();
         for value in &mut values {
