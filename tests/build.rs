@@ -32,6 +32,9 @@ fn method(spec: &Spec) -> String {
     let (returns, finish) = match (spec.returns, spec.results) {
         (Type::Value, 0) => (String::new(), "self.perform::<0>(&call);".to_owned()),
         (Type::Value, 1) => ("-> Value".to_owned(), "self.perform::<1>(&call)[0]".to_owned()),
+        (Type::Value, count @ 3..) => {
+            (format!("-> [Value; {count}]"), "self.perform(&call)".into())
+        }
         (Type::Value, _) => {
             ("-> (Value, Value)".to_owned(), "self.perform(&call).into()".to_owned())
         }
@@ -71,6 +74,11 @@ fn attribute(spec: &Spec) -> String {
     options.push(format!("priority = {}", spec.priority));
     options.push(spec.cost.map_or(format!("cost = price{seen}"), |cost| format!("cost = {cost}")));
     options.extend(spec.duplicate.then(|| "duplicate".to_owned()));
+    options.extend(spec.provides.iter().map(|provided| match provided {
+        (name, 0) => format!("provides({name})"),
+        (name, result) => format!("provides({name}.{result})"),
+    }));
+    options.extend(spec.at.iter().map(|name| format!("at = {name}")));
     options.extend(match spec.guard {
         Guard::None => None,
         Guard::Test => Some(format!("when = permit{seen}.is_some()")),

@@ -170,8 +170,8 @@ impl<B: Backend + ?Sized> RuleSet<B> {
         B: Backend<Ir: Rewritable, Value = IdOf<B>>,
     {
         let buffers = &mut self.shared.workbenches.lend();
-        Rewriter::new(&self.shared.compiled, buffers, graph, backend, self.rewrite_limit)
-            .run(self.heeds_loops)
+        let settings = (self.rewrite_limit, self.heeds_loops);
+        Rewriter::new(&self.shared.compiled, buffers, graph, backend, settings).run()
     }
 
     /// Fires one rewrite of this set at `node`, once, whatever outranks it. Returns whether it fired.
@@ -192,8 +192,8 @@ impl<B: Backend + ?Sized> RuleSet<B> {
         B: Backend<Ir: Rewritable, Value = IdOf<B>>,
     {
         let buffers = &mut self.shared.workbenches.lend();
-        Rewriter::new(&self.shared.compiled, buffers, graph, backend, self.rewrite_limit)
-            .once(node, rule)
+        let settings = (self.rewrite_limit, self.heeds_loops);
+        Rewriter::new(&self.shared.compiled, buffers, graph, backend, settings).once(node, rule)
     }
 
     /// A new set for testing rules that lower, in which `first` outrank all others.

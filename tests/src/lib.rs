@@ -1,5 +1,6 @@
 //! What the tests share, and the examples in the README and the manual.
 
+pub mod ssa;
 pub mod toy;
 
 #[cfg(doctest)]

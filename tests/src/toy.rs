@@ -180,6 +180,8 @@ pub struct Graph {
     /// Nodes whose effect is raised to a write.
     pub volatile: Vec<Id>,
     pub overwritten: Vec<Id>,
+    /// The effects that do not touch every domain.
+    pub domains: Vec<(Id, u64)>,
 }
 
 macro_rules! builders {
@@ -271,5 +273,9 @@ impl Ir for Graph {
 
     fn effect(&self, node: Id) -> Effect {
         if self.volatile.contains(&node) { Effect::Writes } else { Effect::Pure }
+    }
+
+    fn domains(&self, node: Id) -> u64 {
+        self.domains.iter().find(|(id, _)| *id == node).map_or(u64::MAX, |&(_, mask)| mask)
     }
 }

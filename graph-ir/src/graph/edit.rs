@@ -98,7 +98,6 @@ impl Graph {
         let inputs = &mut self.records[entry.user.index()].inputs;
         if let Some(first) = inputs.get_mut(entry.slot as usize).filter(|_| edge.index == 0) {
             *first = value;
-            self.outline_inputs(entry.user);
         }
         if let Some(data) = self.data_mut(entry.user) {
             store_edge(&mut *data.node, edge);

@@ -1,12 +1,12 @@
 //! Adding nodes, blocks and regions. Everything is checked before anything is changed.
 
 use match_runtime::reflect::{BoxedNode, Reflect};
-use match_runtime::{Access, Effect, FieldKind, Tag};
+use match_runtime::{Access, Effect, FieldKind};
 
 use super::conventions::{regions_in, result_count, result_types};
 use super::hidden_ids::check_data_fields;
 use super::{
-    BlockData, Definition, Graph, GraphNode, NodeData, Outline, Place, Record, RegionData, UseList,
+    BlockData, Definition, Graph, GraphNode, NodeData, Place, Record, RegionData, UseList,
     ValueData,
 };
 use crate::{BlockId, GraphError, NodeId, RegionId, Type};
@@ -79,7 +79,6 @@ impl Graph {
         let vacant = || ValueData { uses: UseList::EMPTY, ty: None, definition: Definition::None };
         self.values.resize_with(end, vacant);
         self.records.resize(end, Record::VACANT);
-        self.outlines.resize(end, Outline::VACANT);
         Ok(NodeId::from_index(start))
     }
 
@@ -177,7 +176,6 @@ impl Graph {
             }
         });
         self.records[id.index()] = record;
-        self.retag(id, Tag::new(class, class.is_mirrored() && node.node_has_mirror()));
         self.has_overwrites |= class.edges().iter().any(|edge| edge.access() == Access::InPlace);
         let results = self.define_results(id, &*node);
         let inner_effect = self.adopt_regions(id, &*node);

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::fmt;
 
-use match_runtime::{Effect, Ir, Node, NodeClass, Schedule, Tag};
+use match_runtime::{Effect, Ir, Node, NodeClass, Schedule};
 
 use super::{Definition, Graph, WalkEvent};
 use crate::NodeId;
@@ -31,11 +31,6 @@ pub struct NodeRef<'g> {
 }
 
 impl Graph {
-    fn far_edge(&self, node: NodeId, slot: usize, index: usize) -> (NodeId, Tag) {
-        let input = self.node(node).and_then(|node| node.edge(slot, index));
-        input.map_or((NodeId::INVALID, Tag::NONE), |input| (input, self.tag(input)))
-    }
-
     #[cold]
     fn listed_edge(&self, node: NodeId, slot: usize, index: usize) -> Option<NodeId> {
         let uses = self.input_uses(node);
@@ -143,20 +138,6 @@ impl Ir for Graph {
     #[inline]
     fn effect(&self, node: NodeId) -> Effect {
         Graph::effect(self, node)
-    }
-
-    #[inline]
-    fn tag(&self, id: NodeId) -> Tag {
-        self.outline(id).tag
-    }
-
-    #[inline]
-    fn tagged_edge(&self, id: NodeId, slot: usize, index: usize) -> (NodeId, Tag) {
-        let outline = self.outline(id);
-        match outline.inputs.get(slot) {
-            Some(&input) if index == 0 => (input, outline.input_tags[slot]),
-            _ => self.far_edge(id, slot, index),
-        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The graph's storage.
 //!
-//! Three arenas are indexed by ids, which are never reused. `records` and `outlines` hold the
+//! Three arenas are indexed by ids, which are never reused. `records` holds the
 //! little that the matcher reads, densely; `values` holds the rest, at the same index. A node's
 //! further results take the ids right after its own.
 
@@ -9,7 +9,6 @@ mod edit;
 mod hidden_ids;
 mod insert;
 mod matchable;
-mod outline;
 mod query;
 mod rank;
 mod remove;
@@ -28,7 +27,6 @@ use rustc_hash::FxHashMap;
 pub(crate) use conventions::{CONDITION, regions_in};
 pub use matchable::NodeRef;
 use matchable::Record;
-use outline::Outline;
 pub use query::Input;
 pub use rewrite::NewNode;
 use uses::{Use, UseList};
@@ -48,7 +46,6 @@ impl<T: Node<NodeId> + Reflect + Send + Sync> GraphNode for T {}
 pub struct Graph {
     name: String,
     records: Vec<Record>,
-    outlines: Vec<Outline>,
     values: Vec<ValueData>,
     uses: Vec<Use>,
     blocks: Vec<Option<BlockData>>,
@@ -141,7 +138,6 @@ impl Graph {
         Self {
             name: String::new(),
             records: Vec::new(),
-            outlines: Vec::new(),
             values: Vec::new(),
             uses: Vec::new(),
             blocks: Vec::new(),

@@ -1,6 +1,6 @@
 //! Removing nodes.
 
-use match_runtime::{Effect, Tag};
+use match_runtime::Effect;
 
 use super::{Definition, Graph, Record, WalkEvent};
 use crate::{GraphError, NodeId};
@@ -96,7 +96,6 @@ impl Graph {
         let value = &mut self.values[id.index()];
         (value.ty, value.definition) = (None, Definition::None);
         self.records[id.index()] = Record::VACANT;
-        self.retag(id, Tag::NONE);
         self.labels.remove(&id);
     }
 }

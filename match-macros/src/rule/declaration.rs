@@ -215,7 +215,7 @@ fn pattern_checks(rule: &Rule, shared: &mut Shared, paths: &Paths) -> Vec<TokenS
         for provided in placing::further_results(rule, position) {
             let kinds = rule.types[position].iter().map(|ty| as_node_type(&ty.alias, paths));
             let (result, none) = (provided.result, option(None::<u8>, paths));
-            let call = quote!(check_node(&[#(#kinds::KINDS),*], #result, #none));
+            let call = quote!(check_node(&[#(#kinds::KINDS),*], #result, #none, 0));
             checks.push(Place::of(&provided.name).check(call, "", paths));
         }
     }

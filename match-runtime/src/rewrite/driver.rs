@@ -85,7 +85,7 @@ where
         buffers: &'a mut Workbench<IdOf<B>>,
         graph: &'a mut B::Ir,
         backend: &'a mut B,
-        limit: u64,
+        (limit, heeds_loops): (u64, bool),
     ) -> Self {
         Self {
             rules,
@@ -97,7 +97,7 @@ where
             stage: Stage::new(),
             frontier: 0,
             phase: 0,
-            heeds_loops: false,
+            heeds_loops,
             limit,
             spent: FxHashMap::default(),
             fired: Coverage::new(rules.rules),
@@ -107,8 +107,7 @@ where
         }
     }
 
-    pub fn run(mut self, heeds_loops: bool) -> Rewritten<B, Coverage> {
-        self.heeds_loops = heeds_loops;
+    pub fn run(mut self) -> Rewritten<B, Coverage> {
         let uses_operands = |rule: &&Rule| rule.has_operands || rule.goal != Goal::VALUE;
         if let Some(rule) = self.rules.rules.iter().find(uses_operands) {
             return Err(RewriteError::UsesOperands(rule));

@@ -6,7 +6,7 @@ use super::delivery::Delivery;
 use super::order::Order;
 use super::patch::Stage;
 use super::rewritable::{Change, Replacement, Rewritable};
-use crate::facts::{Analysis, Def, EdgeKind, Place, Use, flag};
+use crate::facts::{Analysis, Def, EdgeKind, Facts, Place, Use, flag};
 use crate::node::Node;
 
 type Cause = Box<dyn Error + Send + Sync>;
@@ -229,9 +229,15 @@ impl<I: Rewritable> Editor<'_, I> {
             || format!("result {result} is used, but the rule returned {returned} values");
         let index = self.edit.delivery.index_of(self.facts, old);
         let &new = index.and_then(|index| self.edit.results.get(index)).ok_or_else(too_few)?;
-        let def = match self.facts.at(old).is(flag::NO_RESULT) {
-            true => self.facts.use_special(self.graph, new)?,
-            false => self.facts.use_value(self.graph, new)?,
+        // A memory token may be a node without a result.
+        let needs_no_value = |facts: &Facts, &(def, Use { user, index }): &(Def, Use)| {
+            def != old || user.is_some_and(|it| facts.kind(it, index as usize) != EdgeKind::Value)
+        };
+        let def = match self.facts.use_value(self.graph, new) {
+            Err(_) if self.edit.uses.iter().all(|it| needs_no_value(self.facts, it)) => {
+                self.facts.use_special(self.graph, new)?
+            }
+            def => def?,
         };
         self.check_available(def, self.edit.delivery.place.unwrap_or(root))?;
         self.edit.values.push((self.facts.id(old), new));

@@ -1,6 +1,7 @@
 //! Notices when a rewrite of an inner node destroys the match of another rule further on.
 //!
-//! Only patterns are compared: no guard runs for a match that is not tried.
+//! Only patterns are compared: no guard runs for a match that is not tried. Patterns with several
+//! roots are left out.
 
 use crate::facts::{Facts, Place};
 use crate::matcher::{Analysed, Index, Matcher, Orders, Variant};
@@ -43,7 +44,7 @@ impl Overlaps {
             own.extend(is_new.then_some(number));
         }
         let mut by_class = vec![Vec::new(); index.classes as usize];
-        for (rule, variants) in index.rules.iter().zip(variants) {
+        for (rule, variants) in index.rules.iter().zip(variants).filter(|it| !it.0.has_partners()) {
             for (position, step) in rule.pattern.steps.iter().enumerate().skip(1) {
                 for class in &step.classes {
                     let variants = variants.clone();

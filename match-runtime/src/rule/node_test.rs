@@ -74,7 +74,7 @@ impl NodeTest {
                     }
                 }
             }
-            if child.parent != position || child.position.rest {
+            if child.parent != position || child.position.rest || child.is_root() {
                 continue;
             }
             let leading = step.classes[0].edges().iter().take(2).take_while(|edge| !edge.is_list());

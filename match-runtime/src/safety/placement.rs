@@ -216,7 +216,8 @@ impl<P: Policy> Judge<'_, P> {
             if pattern.covered.iter().filter(covers_it).count() > 1 {
                 return Err(Misplacement::Twice(place));
             }
-            if !P::IS_LOWERING && slot > 0 && facts.at(place).is(flag::OVERWRITTEN) {
+            let is_one_of_several = self.placing.delivered.len() > 1;
+            if !P::IS_LOWERING && is_one_of_several && facts.at(place).is(flag::OVERWRITTEN) {
                 return Err(Misplacement::Overwritten(place));
             }
             // A later match may have taken a value from beneath a doomed node that it copied.

@@ -54,7 +54,7 @@ impl fmt::Display for TreeError {
 impl Error for TreeError {}
 
 #[derive(Clone, Copy)]
-enum Step {
+enum Task {
     /// Left in a plan, it stands for a shared node that is already built.
     Visit(TreeId, Holder),
     /// With the number of its children.
@@ -75,7 +75,7 @@ impl<T: TreeType> Tree<T> {
         let (mut parts, mut shared) = (Vec::new(), FxHashMap::default());
         for step in plan {
             let part = match step {
-                Step::Build(id, holder, children) => {
+                Task::Build(id, holder, children) => {
                     let first = parts.len() - children;
                     let node = T::__rebuild(&self.nodes[id.0], &mut parts.drain(first..));
                     let part = node.map(|node| Part::new(node, holder));
@@ -84,7 +84,7 @@ impl<T: TreeType> Tree<T> {
                     );
                     part
                 }
-                Step::Visit(id, holder) => shared[&(id, holder)].share(),
+                Task::Visit(id, holder) => shared[&(id, holder)].share(),
             };
             parts.push(part.expect("the plan lists each node's children, as it holds them"));
         }
@@ -118,19 +118,19 @@ impl<T: TreeType> Tree<T> {
     }
 
     /// The nodes of the rebuilt tree, in the order in which it runs them.
-    fn plan(&self) -> Vec<Step> {
+    fn plan(&self) -> Vec<Task> {
         let (mut plan, mut shared) = (Vec::new(), FxHashSet::default());
-        let mut steps = vec![Step::Visit(self.root(), Holder::Owned)];
+        let mut steps = vec![Task::Visit(self.root(), Holder::Owned)];
         while let Some(step) = steps.pop() {
             match step {
-                Step::Visit(id, holder)
+                Task::Visit(id, holder)
                     if holder == Holder::Owned || shared.insert((id, holder)) =>
                 {
                     let first = steps.len();
                     T::__links(&self.nodes[id.0], &mut |child, holder| {
-                        steps.push(Step::Visit(child, holder))
+                        steps.push(Task::Visit(child, holder))
                     });
-                    steps.push(Step::Build(id, holder, steps.len() - first));
+                    steps.push(Task::Build(id, holder, steps.len() - first));
                     steps[first..].reverse();
                 }
                 done => plan.push(done),
@@ -140,7 +140,7 @@ impl<T: TreeType> Tree<T> {
     }
 
     /// Each read and write must follow as many writes as it does in the program order.
-    fn check_order(&self, plan: &[Step]) -> Result<(), TreeError> {
+    fn check_order(&self, plan: &[Task]) -> Result<(), TreeError> {
         let (mut expected, mut writes) = (vec![(0, false); self.nodes.len()], 0_usize);
         for id in self.ids() {
             expected[id.0].0 = writes;
@@ -148,7 +148,7 @@ impl<T: TreeType> Tree<T> {
         }
         writes = 0;
         for step in plan {
-            let &Step::Build(id, ..) = step else { continue };
+            let &Task::Build(id, ..) = step else { continue };
             let (effect, (before, was_seen)) = (self.effect_of(id), &mut expected[id.0]);
             if effect != Effect::Pure && *before != writes {
                 return Err(if *was_seen {

@@ -36,6 +36,8 @@ pub struct Cases {
     pub most_rules: usize,
     pub shape: Shape,
     pub graph_size: usize,
+    /// Whether half of the rules have several roots, `provides` or `at`.
+    pub has_placed: bool,
 }
 
 impl Cases {
@@ -47,7 +49,7 @@ impl Cases {
         for seed in 0..self.sets * effort {
             let mut rng = Rng::with_seed(seed);
             let size = rng.usize(3..=self.most_rules);
-            let rules = Rules::new(seed, &mut rng, size);
+            let rules = Rules::new(seed, &mut rng, size, usize::from(self.has_placed) * size / 2);
             let compiled = rules.compile();
             for _ in 0..self.graphs {
                 let program = grow::program(&mut rng, &rules, self.shape, self.graph_size);

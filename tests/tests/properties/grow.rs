@@ -30,6 +30,7 @@ pub fn program(rng: &mut Rng, rules: &Rules, shape: Shape, size: usize) -> Progr
         }
     }
     grower.add_orderings();
+    grower.add_domains();
     Program::new(grower.graph)
 }
 
@@ -37,6 +38,7 @@ pub fn program(rng: &mut Rng, rules: &Rules, shape: Shape, size: usize) -> Progr
 fn choose(rng: &mut Rng, pattern: &Pattern, inputs: &[Pattern]) -> Pattern {
     let mut plain = pattern.clone();
     plain.arguments.iter_mut().flatten().flatten().for_each(|it| *it = choose(rng, it, inputs));
+    plain.partners.iter_mut().for_each(|it| *it = choose(rng, it, inputs));
     let mut operands: Vec<_> = plain.operands().into_iter().cloned().collect();
     match &pattern.form {
         Form::Either => pick(rng, &operands),
@@ -97,14 +99,37 @@ impl Grower<'_> {
     }
 
     fn tree(&mut self, depth: usize, may_store: bool) -> Id {
-        let pattern = &pick(self.rng, &self.rules.specs).pattern;
-        let fits = pattern.kinds().any(|kind| may_store || kind != Kind::Store);
+        let spec = pick(self.rng, &self.rules.specs);
+        let fits = spec.pattern.kinds().any(|kind| may_store || kind != Kind::Store);
         if fits && chance(self.rng, 85) {
-            let pattern = choose(self.rng, pattern, &[]);
-            return self.plant(&pattern, depth, &mut HashMap::new());
+            let (pattern, named) = (choose(self.rng, &spec.pattern, &[]), &mut HashMap::new());
+            let mut roots: Vec<_> = pattern.roots().enumerate().collect();
+            if roots.len() > 1 && chance(self.rng, 30) {
+                self.rng.shuffle(&mut roots);
+            }
+            let mut ids: Vec<_> =
+                roots.iter().map(|(at, it)| (at, self.plant(it, depth, named))).collect();
+            ids.sort();
+            let provided = spec.provides.iter().filter_map(|(name, _)| named.get(name));
+            let others: Vec<_> =
+                ids[1..].iter().map(|(_, id)| id).chain(provided).copied().collect();
+            return self.use_too(ids[0].1, others);
         }
         let kind = Some(pick(self.rng, KINDS)).filter(|&kind| kind != Kind::Store);
         self.node(kind.unwrap_or(Kind::Load), &Pattern::default(), depth, &mut HashMap::new())
+    }
+
+    /// Gives most of `others` a use, and returns `value` or something that uses it.
+    fn use_too(&mut self, mut value: Id, mut others: Vec<Id>) -> Id {
+        others.retain(|&other| self.has_result(other));
+        for other in others {
+            match self.rng.u8(..5) {
+                0 => {}
+                1.. if self.has_result(value) => value = self.graph.select(value, other, other),
+                _ => drop(self.graph.store(other, other)),
+            }
+        }
+        value
     }
 
     /// A value that probably matches `pattern`.
@@ -213,6 +238,14 @@ impl Grower<'_> {
         self.visible.truncate(outside);
         let owner = self.graph.repeat(count);
         self.graph.volatile.push(owner);
+    }
+
+    fn add_domains(&mut self) {
+        let share = pick(self.rng, &[0, 0, 50, 100]);
+        for id in (0..self.graph.items.len()).map(Id::at) {
+            let mask = pick(self.rng, &[1, 2, 3, 4]);
+            self.graph.domains.extend(chance(self.rng, share).then_some((id, mask)));
+        }
     }
 
     fn add_orderings(&mut self) {

@@ -1,8 +1,9 @@
 //! A backend that runs what it is asked to emit.
 //!
-//! A value is a hash of how it was computed. Reads mix in a hash of all earlier writes, so any
-//! effect that is lost, repeated or moved changes the outcome.
+//! A value is a hash of how it was computed. Reads mix in a hash of the earlier writes to their
+//! domains, so any effect that is lost, repeated or moved changes the outcome.
 
+use std::cell::Cell;
 use std::collections::{HashMap, VecDeque};
 use std::convert::Infallible;
 use std::rc::Rc;
@@ -10,6 +11,7 @@ use std::rc::Rc;
 use match_runtime::{Backend, Effect, Operand, match_backend};
 use match_tests::toy::{Graph, Id, Item};
 
+use crate::oracle::checker::depends;
 use crate::oracle::matcher::{Binding, bindings};
 use crate::program::Program;
 use crate::rules::spec::Guard;
@@ -22,9 +24,16 @@ pub fn key(id: Id) -> u64 {
     (id.place * 2 + id.result) as u64
 }
 
+thread_local! {
+    /// A hash of the calls of guards so far, in their order and with what each saw.
+    pub static GUARD_CALLS: Cell<u64> = const { Cell::new(0) };
+}
+
 /// The guard of every generated rule: arbitrary, but the same for the same captures.
 pub fn permit(rule: usize, seen: &[u64]) -> Option<u64> {
-    Some(mix([rule as u64, mix(seen.iter().copied())])).filter(|token| token % 3 > 0)
+    let token = mix([rule as u64, mix(seen.iter().copied())]);
+    GUARD_CALLS.set(mix([GUARD_CALLS.get(), token]));
+    Some(token).filter(|token| token % 3 > 0)
 }
 
 pub fn price(rule: usize, seen: &[u64]) -> u32 {
@@ -75,22 +84,30 @@ pub fn arguments(all: impl IntoIterator<Item: Into<Argument>>) -> Vec<Argument> 
     all.into_iter().map(Into::into).collect()
 }
 
+pub const DOMAINS: usize = 3;
+
 type Values = HashMap<Id, u64>;
 
 /// What a run leaves behind.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct World {
-    memory: u64,
+    /// By domain. Every write also touches the last.
+    memory: [u64; DOMAINS + 1],
     /// A sum, since reads may pass each other.
     reads: u64,
 }
 
 impl World {
     fn run(&mut self, program: &Program, place: usize, inputs: Vec<u64>, values: &mut Values) {
-        let memory = if program.has_effect(place) { self.memory } else { 0 };
-        let bits = mix([place as u64, memory].into_iter().chain(inputs));
+        let mask = match program.effects[place] {
+            Effect::Pure => 0,
+            Effect::Reads => program.domains(place),
+            _ => program.domains(place) | 1 << DOMAINS,
+        };
+        let touched = || (0..=DOMAINS).filter(|domain| mask >> domain & 1 != 0);
+        let bits = mix(touched().map(|it| self.memory[it]).chain([place as u64]).chain(inputs));
         match program.effects[place] {
-            Effect::Writes => self.memory = bits,
+            Effect::Writes => touched().for_each(|domain| self.memory[domain] = bits),
             Effect::Reads => self.reads = self.reads.wrapping_add(bits),
             _ => {}
         }
@@ -98,7 +115,7 @@ impl World {
     }
 
     fn cross_border(&mut self) {
-        self.memory = mix([self.memory]);
+        self.memory = self.memory.map(|bits| mix([bits]));
     }
 }
 
@@ -107,6 +124,10 @@ pub struct Machine {
     /// The calls that the cover announced.
     pub announced: VecDeque<Rc<Binding>>,
     world: World,
+    /// The nodes in the order in which they ran.
+    trace: Vec<usize>,
+    /// Where the open regions begin.
+    regions: Vec<usize>,
     /// What running the graph node by node gives.
     reference: (World, Values),
 }
@@ -126,6 +147,8 @@ impl Machine {
             program,
             announced: VecDeque::new(),
             world: World::default(),
+            trace: Vec::new(),
+            regions: Vec::new(),
             reference: (world, values),
         }
     }
@@ -136,6 +159,21 @@ impl Machine {
             expected.map(|&id| Value { id, bits: self.reference.1[&id] }).collect();
         assert_eq!((outputs, &self.world), (&expected[..], &self.reference.0));
         assert!(self.announced.is_empty(), "some methods were not called");
+        for (first, second) in &self.program.graph.orderings {
+            let last = self.trace.iter().rposition(|&place| place == first.place);
+            let earliest = self.trace.iter().position(|&place| place == second.place);
+            assert!(
+                last.zip(earliest).is_none_or(|(a, b)| a < b),
+                "{first:?} runs after {second:?}"
+            );
+        }
+    }
+
+    fn run(&mut self, place: usize, inputs: Vec<u64>, values: &mut Values) {
+        let region = self.regions.last().copied();
+        assert_eq!(region, self.program.regions[place], "%{place} leaves its region");
+        self.trace.push(place);
+        self.world.run(&self.program, place, inputs, values);
     }
 
     pub fn receive(
@@ -164,9 +202,12 @@ impl Machine {
     }
 
     pub fn perform<const RESULTS: usize>(&mut self, call: &Received) -> [Value; RESULTS] {
-        let values = self.evaluate(call);
-        let ids: [Id; RESULTS] = std::array::from_fn(|result| Id { result, ..call.binding.root() });
-        ids.map(|id| Value { id, bits: values[&id] })
+        self.perform_any(call, RESULTS).try_into().unwrap()
+    }
+
+    pub fn perform_any(&mut self, call: &Received, results: usize) -> Vec<Value> {
+        let (values, ids) = (self.evaluate(call), call.binding.returned(&self.program, results));
+        ids.into_iter().map(|id| Value { id, bits: values[&id] }).collect()
     }
 
     fn evaluate(&mut self, call: &Received) -> Values {
@@ -181,12 +222,14 @@ impl Machine {
             values.insert(id, bits);
         }
         let mut covered: Vec<_> = call.binding.covered().map(|bound| bound.id.place).collect();
-        covered.sort_unstable();
+        // A method knows no order of its roots but the pattern's.
+        let needs = |place, root: Id| depends(&self.program, root.place, place);
+        covered.sort_by_key(|&it| (call.binding.roots().position(|root| needs(it, root)), it));
         for place in covered {
             // A rule that leaves an input out claims to know enough about it.
             let known = |id| *values.get(&id).unwrap_or(&self.reference.1[&id]);
             let inputs = self.program.node(place).inputs().map(known).collect();
-            self.world.run(&self.program, place, inputs, &mut values);
+            self.run(place, inputs, &mut values);
         }
         values
     }
@@ -205,17 +248,19 @@ impl Backend for Machine {
         self.world.cross_border();
     }
 
-    fn begin_region(&mut self, _: &Graph) {
+    fn begin_region_of(&mut self, _: &Graph, owner: Id) {
+        self.regions.extend(self.program.regions[owner.place - 2]);
         self.world.cross_border();
     }
 
     fn end_region(&mut self, _: &Graph, _: &[Value]) {
+        self.regions.pop();
         self.world.cross_border();
     }
 
     fn fallback(&mut self, _: &Graph, id: Id, inputs: &[Value]) -> Result<Vec<Value>, Infallible> {
         let (inputs, mut values) = (inputs.iter().map(|value| value.bits).collect(), Values::new());
-        self.world.run(&self.program, id.place, inputs, &mut values);
+        self.run(id.place, inputs, &mut values);
         Ok([id, id.second()].map(|id| Value { id, bits: values[&id] }).to_vec())
     }
 }

@@ -6,6 +6,7 @@ mod grow;
 mod machine;
 mod matching;
 mod oracle;
+mod phis;
 mod program;
 mod rewriting;
 mod rules;

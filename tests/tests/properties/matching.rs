@@ -13,8 +13,14 @@ use crate::oracle::matcher::{Binding, Summary, bindings};
 use crate::rules::Rules;
 use crate::rules::spec::Type;
 
-const CASES: Cases =
-    Cases { sets: 120, graphs: 10, most_rules: 60, shape: Shape::Dag, graph_size: 24 };
+const CASES: Cases = Cases {
+    sets: 120,
+    graphs: 10,
+    most_rules: 60,
+    shape: Shape::Dag,
+    graph_size: 24,
+    has_placed: false,
+};
 
 fn distinct(summaries: impl IntoIterator<Item = Summary>) -> Vec<Summary> {
     let mut distinct = Vec::new();
@@ -83,7 +89,7 @@ fn the_index_loses_no_match_in_long_lists() {
 #[test]
 fn two_threads_share_one_rule_set() {
     for seed in 0..4 {
-        let rules = Rules::new(seed, &mut Rng::with_seed(seed), 100);
+        let rules = Rules::new(seed, &mut Rng::with_seed(seed), 100, 0);
         let (compiled, start) = (rules.compile(), Barrier::new(2));
         let run = || {
             let program = grow::program(&mut Rng::with_seed(seed), &rules, Shape::Dag, 100);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use match_runtime::Effect;
+use match_runtime::{Effect, Ir};
 use match_tests::toy::{Cond, Graph, Id, Item, Op};
 
 use crate::rules::spec::{Kind, Pattern};
@@ -148,9 +148,20 @@ impl Program {
 
     /// Whether the two must keep their order.
     pub fn conflict(&self, a: usize, b: usize) -> bool {
-        self.has_effect(a)
-            && self.has_effect(b)
-            && self.effects[a].max(self.effects[b]) == Effect::Writes
+        match (self.effects[a], self.effects[b]) {
+            (Effect::Writes, Effect::Writes) => true,
+            (Effect::Pure, _) | (_, Effect::Pure) | (Effect::Reads, Effect::Reads) => false,
+            _ => self.domains(a) & self.domains(b) != 0,
+        }
+    }
+
+    /// A border, and whatever touches a value that is overwritten in place, has them all.
+    pub fn domains(&self, place: usize) -> u64 {
+        let is_narrow = |node: &Node| !node.inputs().any(|input| self.is_overwritten(input));
+        match self.nodes[place].as_ref().is_some_and(is_narrow) {
+            true => self.graph.domains(Id::at(place)),
+            false => u64::MAX,
+        }
     }
 
     fn effect(&self, place: usize) -> Effect {
@@ -199,10 +210,10 @@ fn regions(graph: &Graph) -> Vec<Option<usize>> {
 
 impl fmt::Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Graph { items, outputs, orderings, .. } = &self.graph;
+        let Graph { items, outputs, orderings, domains, .. } = &self.graph;
         for (place, item) in items.iter().enumerate() {
             writeln!(f, "%{place} = {item:?}, {:?}", self.effects[place])?;
         }
-        write!(f, "outputs {outputs:?}, orderings {orderings:?}")
+        write!(f, "outputs {outputs:?}, orderings {orderings:?}, domains {domains:?}")
     }
 }

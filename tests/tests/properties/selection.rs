@@ -1,21 +1,28 @@
 //! Covers are safe, and are the ones that each strategy promises.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 
-use match_runtime::{Outcome, RuleSet, Strategy};
-use match_tests::toy::Id;
+use match_runtime::{Match, Outcome, RuleSet, Strategy};
+use match_tests::toy::{Graph, Id};
 
 use crate::case::{Case, Cases};
 use crate::census::Census;
 use crate::grow::Shape;
-use crate::machine::Machine;
-use crate::oracle::checker::{Steps, check, read_cover};
+use crate::machine::{GUARD_CALLS, Machine};
+use crate::oracle::checker::{Steps, check, read_cover, read_trees};
 use crate::oracle::matcher::Summary;
 use crate::oracle::selector::{Demand, Selector};
 use crate::oracle::tree::Tree;
 
-const DAGS: Cases =
-    Cases { sets: 150, graphs: 10, most_rules: 40, shape: Shape::Dag, graph_size: 16 };
+const DAGS: Cases = Cases {
+    sets: 150,
+    graphs: 10,
+    most_rules: 40,
+    shape: Shape::Dag,
+    graph_size: 16,
+    has_placed: false,
+};
 const FORESTS: Cases = Cases { shape: Shape::Forest, graph_size: 10, ..DAGS };
 
 fn steps(case: &Case<'_>, strategy: Strategy) -> Steps {
@@ -53,6 +60,54 @@ fn greedy_covers_of_every_form_are_sound() {
 #[test]
 fn cheapest_covers_are_sound() {
     assert!(DAGS.check(|case| is_sound(case, Strategy::Cheapest)) > 3.0);
+}
+
+#[test]
+fn matches_with_a_place_of_their_own_keep_values_and_effects() {
+    // Several roots, `provides`, `at`, and a place before the last root; assembled and written.
+    let seen = RefCell::new([[false; 4]; 2]);
+    let placed = Cases { sets: 160, most_rules: 24, has_placed: true, ..DAGS }.check(|case| {
+        let count = |strategy| {
+            let cover = case.select(strategy);
+            let trees = read_trees(&case.program, case.rules, &cover);
+            let mut machine = Machine::new(case.program.clone());
+            machine.announced = trees.iter().flat_map(|(tree, _)| tree.bindings()).collect();
+            let outputs = cover.emit(&mut machine).unwrap();
+            machine.assert_agrees_with_the_graph(&outputs);
+            let seen = &mut seen.borrow_mut()[usize::from(case.rules.is_written)];
+            for (Tree { binding, .. }, at) in &trees {
+                seen[0] |= binding.roots().count() > 1;
+                seen[1] |= binding.spec.provides.is_some();
+                seen[2] |= binding.spec.at.is_some();
+                seen[3] |= binding.spec.at.is_none() && binding.roots().any(|root| root > *at);
+            }
+            trees.iter().filter(|(tree, _)| tree.binding.spec.is_placed()).count()
+        };
+        assert_eq!(count(Strategy::SingleNode), 0);
+        count(Strategy::Greedy).min(count(Strategy::Cheapest))
+    });
+    assert!(placed > 1.0, "{placed}");
+    assert_eq!(seen.into_inner(), [[true; 4]; 2]);
+}
+
+#[test]
+fn rules_with_a_place_of_their_own_can_be_checked_listed_and_explained() {
+    let cases = Cases { sets: 24, graphs: 3, most_rules: 12, has_placed: true, ..DAGS };
+    let placed = cases.check(|case| {
+        let listing = format!("{}{}", case.compiled, case.compiled.check());
+        let cover = case.select(Strategy::Greedy);
+        let placed = cover.matches().filter(|it| case.rules.spec(it.rule()).is_placed());
+        let is_explained = |found: &Match<'_, Graph>| {
+            let method = format!("`{}`", found.rule().method());
+            for node in found.roots().into_iter().chain(found.provided()) {
+                let why = case.compiled.explain(&case.program.graph, &case.machine, node).unwrap();
+                assert!(why.to_string().contains(&method), "{found:?} at {node:?}:\n{why}");
+            }
+            assert!(listing.contains(&method));
+        };
+        placed.inspect(is_explained).count()
+    });
+    assert!(placed > 0.3, "{placed}");
 }
 
 #[test]
@@ -112,18 +167,20 @@ fn earlier_graphs_and_strategies_change_no_later_choice() {
 }
 
 #[test]
-fn a_used_rule_set_chooses_what_a_new_one_does() {
+fn a_used_rule_set_calls_guards_and_chooses_as_a_new_one_does() {
     let cases = Cases { sets: 24, graphs: 120, most_rules: 12, graph_size: 10, ..DAGS };
-    let matches = cases.check(|case| {
+    let guarded = cases.check(|case| {
         let choices = |rules: RuleSet<Machine>| {
+            GUARD_CALLS.set(0);
             let cover = rules.select(&case.program.graph, &case.machine).unwrap();
-            (Vec::from_iter(cover.matches().map(|found| Summary::of(&found))), cover.cost())
+            let guards = GUARD_CALLS.get();
+            (Vec::from_iter(cover.matches().map(|found| Summary::of(&found))), cover.cost(), guards)
         };
         let used = choices(case.compiled);
         assert_eq!(used, choices(case.rules.compile()));
-        used.0.len()
+        usize::from(!used.0.is_empty() && used.2 != 0)
     });
-    assert!(matches > 100.0);
+    assert!(guarded > 10.0);
 }
 
 #[test]

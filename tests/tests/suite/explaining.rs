@@ -176,3 +176,29 @@ fn the_listing_has_sources_variants_and_positions() {
         assert!(listing.contains(part), "{part} is not in\n{listing}");
     }
 }
+
+backend!(Verbose);
+
+#[match_rule(
+    "(Select (Neg (Neg condition)) (Sub (Sub minuend subtrahend) (Neg (Load address))) otherwise)"
+)]
+fn large(_: &mut Verbose) -> String {
+    String::new()
+}
+
+#[test]
+fn a_large_pattern_is_laid_out_with_the_part_that_failed_marked() {
+    let graph = graph(|g, [x]| {
+        let (once, difference) = (g.neg(x), g.sub(x, x));
+        let (twice, not_a_load) = (g.neg(once), g.neg(difference));
+        let y = g.sub(difference, not_a_load);
+        g.select(twice, y, x)
+    });
+    let why = Verbose::rules().unwrap().explain(&graph, &Verbose::default(), graph.outputs[0]);
+    let why = why.unwrap().to_string();
+    let marked = why.lines().filter_map(|line| line.strip_suffix("<-- here")).map(str::trim);
+    assert!(
+        matches!(Vec::from_iter(marked)[..], [it] if it.starts_with("(Load address)")),
+        "{why}"
+    );
+}

@@ -1,4 +1,4 @@
-//! A rule set remembers shapes. Graphs that only look alike must still get their own rules.
+//! Earlier calls decide nothing: graphs that only look alike each get their own rules.
 //!
 //! Each test has a backend of its own, so that it decides what the rule set has seen before.
 
@@ -39,7 +39,7 @@ fn descending(_: &mut Twins, x: String, y: String) -> String {
 }
 
 #[test]
-fn equal_inputs_do_not_teach_that_swapping_is_useless() {
+fn a_swap_is_tried_again_after_equal_inputs() {
     assert_eq!(Twins::outputs(&graph(|g, [x]| g.add(x, x))), "Add(p0, p0)");
     assert_eq!(Twins::outputs(&graph(|g, [x, y]| g.add(x, y))), "p1 then p0");
 }
@@ -154,7 +154,7 @@ fn leaf(_: &mut Diamonds, x: String) -> Wrapped {
 }
 
 #[test]
-fn two_ways_to_one_operand_do_not_teach_that_they_always_meet() {
+fn two_ways_to_one_operand_meet_in_one_graph_and_part_in_the_next() {
     let lower = |(left, right): (usize, usize)| {
         let (mut g, leaves) = Graph::with_parameters::<4>();
         g.outputs = leaves.map(|leaf| g.neg(leaf)).to_vec();

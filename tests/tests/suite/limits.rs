@@ -1,9 +1,11 @@
 //! Rule sets and graphs on which an unbounded search would not end.
 
-use match_runtime::{Operand, RuleSetError, match_rule, match_rules};
+use std::cell::Cell;
+
+use match_runtime::{Operand, Outcome, RuleSetError, match_rule, match_rules};
 use match_tests::toy::*;
 
-use crate::support::{backend, graph};
+use crate::support::{Logging, backend, graph};
 
 backend!(Listing);
 
@@ -98,6 +100,44 @@ fn types_that_all_convert_to_each_other_are_not_searched_in_every_order() {
     let cover = Converting::rules().unwrap().select(&graph, &Converting::default()).unwrap();
     let methods: Vec<_> = cover.matches().map(|found| found.rule().method()).collect();
     assert_eq!((methods.first(), methods.last()), (Some(&"first_kind"), Some(&"negate")));
+}
+
+backend!(Symmetric);
+
+thread_local! {
+    /// How many more orders the guard below refuses.
+    static REFUSALS: Cell<u32> = const { Cell::new(0) };
+}
+
+#[match_rule(
+    "(Mul (Mul (Mul (Mul (Mul aa ab) (Mul ac ad)) (Mul (Mul ae af) (Mul ag ah)))
+               (Mul (Mul (Mul ba bb) (Mul bc bd)) (Mul (Mul be bf) (Mul bg bh))))
+          (Mul (Mul (Mul (Mul ca cb) (Mul cc cd)) (Mul (Mul ce cf) (Mul cg ch)))
+               (Mul (Mul (Mul da db) (Mul dc dd)) (Mul (Mul de df) (Mul dg dh)))))",
+    when = REFUSALS.replace(REFUSALS.get().saturating_sub(1)) == 0
+)]
+fn product(_: &mut Symmetric) -> String {
+    "product".to_owned()
+}
+
+#[test]
+fn a_rule_is_passed_over_after_65_536_orders() {
+    let graph = graph(|g, leaves: [Id; 32]| {
+        let mut level = leaves.to_vec();
+        while level.len() > 1 {
+            level = level.chunks(2).map(|pair| g.mul(pair[0], pair[1])).collect();
+        }
+        level[0]
+    });
+    let fires_after = |refusals| {
+        REFUSALS.set(refusals);
+        Symmetric::outputs(&graph) == "product"
+    };
+    assert_eq!([65_535, 65_536].map(fires_after), [true, false]);
+
+    REFUSALS.set(u32::MAX);
+    let why = Symmetric::rules().unwrap().explain(&graph, &Symmetric::default(), graph.outputs[0]);
+    assert_eq!(why.unwrap().trials().next().unwrap().outcome(), Outcome::Limit);
 }
 
 backend!(Contested);

@@ -17,9 +17,24 @@ use crate::rules::spec::Type;
 /// What is emitted at each place: a tree, or `None` for the fallback.
 pub type Steps = BTreeMap<usize, Option<Tree>>;
 
-/// Checks that every match is real, and that operands come right before their consumers.
+/// For rules that are all emitted at their one root.
 pub fn read_cover(program: &Program, rules: &Rules, cover: &Cover<'_, Machine>) -> Steps {
-    let (mut steps, mut waiting) = (Steps::new(), Vec::<(Tree, Id)>::new());
+    let mut steps = Steps::new();
+    for (tree, emitted_at) in read_trees(program, rules, cover) {
+        assert_eq!(tree.binding.root(), emitted_at);
+        assert!(steps.keys().all(|&place| place < emitted_at.place), "{tree:?} is out of order");
+        steps.insert(emitted_at.place, Some(tree));
+    }
+    for id in cover.fallbacks() {
+        assert!(steps.insert(id.place, None).is_none(), "{id:?} is emitted twice");
+    }
+    steps
+}
+
+/// Each outermost match with its place. Checks that every match is real, and that operands come
+/// right before their consumers.
+pub fn read_trees(program: &Program, rules: &Rules, cover: &Cover<'_, Machine>) -> Vec<(Tree, Id)> {
+    let (mut trees, mut waiting) = (Vec::new(), Vec::<(Tree, Id)>::new());
     for found in cover.matches() {
         let (spec, summary) = (rules.spec(found.rule()), Summary::of(&found));
         let real = bindings(program, spec, found.root()).into_iter();
@@ -42,15 +57,10 @@ pub fn read_cover(program: &Program, rules: &Rules, cover: &Cover<'_, Machine>) 
             continue;
         }
         assert!(waiting.is_empty(), "nothing takes the operands {waiting:?}");
-        assert_eq!(found.root(), found.emitted_at());
-        assert!(steps.keys().all(|&place| place < found.root().place), "{found:?} is out of order");
-        steps.insert(found.root().place, Some(tree));
+        trees.push((tree, found.emitted_at()));
     }
     assert!(waiting.is_empty(), "nothing takes the operands {waiting:?}");
-    for id in cover.fallbacks() {
-        assert!(steps.insert(id.place, None).is_none(), "{id:?} is emitted twice");
-    }
-    steps
+    trees
 }
 
 pub fn values_of(program: &Program, place: usize, step: Option<&Tree>) -> Vec<Id> {
@@ -137,7 +147,7 @@ fn check_order(program: &Program, computed: &[Vec<(usize, Covering)>]) {
     }
 }
 
-fn depends(program: &Program, user: usize, place: usize) -> bool {
+pub fn depends(program: &Program, user: usize, place: usize) -> bool {
     let mut inputs = program.nodes[user].iter().flat_map(|node| node.inputs());
     user == place || (user > place && inputs.any(|input| depends(program, input.place, place)))
 }

@@ -57,7 +57,7 @@ pub struct Input {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Summary {
     pub rule: String,
-    root: Id,
+    roots: Vec<Id>,
     captures: Vec<(&'static str, Id)>,
     pub nodes: Vec<Id>,
     values: Vec<Id>,
@@ -73,7 +73,7 @@ impl Summary {
     pub fn of(found: &Match<'_, Graph>) -> Self {
         Self {
             rule: found.rule().method().to_owned(),
-            root: found.root(),
+            roots: found.roots(),
             captures: found.captures(),
             nodes: sorted(found.nodes()),
             values: sorted(found.inputs()),
@@ -91,8 +91,13 @@ pub fn bindings(program: &Program, spec: &'static Spec, root: Id) -> Vec<Binding
             || a.id == b.id
             || are_two_results
     };
-    let orders = orders(program, &spec.pattern, root, None, Context::default()).into_iter();
-    orders
+    let at = |pattern, id| orders(program, pattern, id, None, Context::default());
+    let mut ways = at(&spec.pattern, root);
+    for partner in &spec.pattern.partners {
+        let anywhere: Vec<_> = program.places().flat_map(|it| at(partner, Id::at(it))).collect();
+        ways = product(&ways, &anywhere);
+    }
+    ways.into_iter()
         .filter(|bounds| bounds.iter().all(|a| bounds.iter().all(|b| agree(a, b))))
         .map(|bounds| Binding { spec, seen: read(program, spec, &bounds), bounds })
         .filter(|binding| spec.guard == Guard::None || binding.token().is_some())
@@ -122,6 +127,22 @@ fn read(program: &Program, spec: &Spec, bounds: &[Bound]) -> Vec<u64> {
 impl Binding {
     pub fn root(&self) -> Id {
         self.bounds[0].id
+    }
+
+    pub fn roots(&self) -> impl Iterator<Item = Id> {
+        self.bounds.iter().filter(|bound| bound.edge.is_none()).map(|bound| bound.id)
+    }
+
+    /// The values that the method returns, if there are `count`.
+    pub fn returned(&self, program: &Program, count: usize) -> Vec<Id> {
+        let is_alone = self.spec.pattern.partners.is_empty();
+        let results = |id: Id| if is_alone { count } else { program.node(id.place).kind.results() };
+        let of_root = |id| (0..results(id)).map(move |result| Id { result, ..id });
+        let provided = self.spec.provides.iter().map(|(name, result)| {
+            let (_, bound) = self.captures().find(|(other, _)| other == name).unwrap();
+            Id { result: *result, ..bound.id }
+        });
+        self.roots().flat_map(of_root).take(count - provided.len()).chain(provided).collect()
     }
 
     pub fn token(&self) -> Option<u64> {
@@ -222,7 +243,7 @@ impl Binding {
         let values = self.inputs(program).into_iter().filter(|input| input.ty == Type::Value);
         Summary {
             rule: format!("rule_{}", self.spec.number),
-            root: self.root(),
+            roots: self.roots().collect(),
             captures: self.captures().map(|(name, bound)| (name, bound.id)).collect(),
             nodes: sorted(self.covered().map(|bound| Id::at(bound.id.place))),
             values: sorted(values.map(|input| input.id)),

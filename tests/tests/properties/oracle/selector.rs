@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use match_runtime::Effect;
 use match_tests::toy::Id;
 
 use super::checker::values_of;
@@ -193,7 +194,12 @@ impl Selector<'_> {
     fn may_sink(&self, goal: &Goal, binding: &Binding, place: usize) -> bool {
         let (program, above) = (self.program, path_to(goal, binding, place));
         let Some(&root) = above.first() else { return true };
-        let is_in_the_way = |other| program.conflict(place, other) && !above.contains(&other);
+        // A write passes no effect, whatever their domains.
+        let is_write = program.effects[place] == Effect::Writes;
+        let is_in_the_way = |other| {
+            (program.conflict(place, other) || (is_write && program.has_effect(other)))
+                && !above.contains(&other)
+        };
         let is_passed = |&(first, second): &(Id, Id)| first.place == place && second.place < root;
         program.regions[place] == program.regions[root]
             && !(place + 1..root).any(is_in_the_way)

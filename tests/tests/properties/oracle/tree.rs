@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use match_tests::toy::Id;
 
-use super::matcher::Binding;
+use super::matcher::{Binding, Bound};
 use crate::program::{Edge, Program};
 use crate::rules::spec::{Kind, Type};
 
@@ -75,7 +75,13 @@ impl Tree {
         }
         let inputs = binding.inputs(program).into_iter().filter(|input| input.ty != Type::Value);
         for (input, operand) in inputs.zip(&self.operands) {
-            operand.collect(program, &or_outer(input.edges), coverings);
+            // A node that is only looked at stays, so an edge from it absorbs nothing.
+            let stays = |&(user, ..): &Edge| {
+                let is_user = |bound: &Bound| bound.id.place == user;
+                binding.looked_at().any(is_user) && !binding.covered().any(is_user)
+            };
+            let edges = or_outer(input.edges).into_iter().filter(|edge| !stays(edge));
+            operand.collect(program, &Vec::from_iter(edges), coverings);
         }
     }
 }

@@ -192,7 +192,8 @@ impl Rewritable for Function {
         let is_shared = |&node: &Id| {
             let is_output = self.outputs.iter().any(|output| output % SECOND == node);
             let is_used = self.order().into_iter().filter(is_outside).any(|it| self.uses(it, node));
-            (is_output || is_used) && !matches!(self.ops[node], Op::Const(_))
+            let is_replaced = change.values().iter().any(|&(old, _)| old % SECOND == node);
+            (is_output || is_used) && !is_replaced && !matches!(self.ops[node], Op::Const(_))
         };
         let was_shared = change.covered()[1..].iter().any(is_shared);
         self.log.push(Rewrite { method: self.method.get(), root: change.root(), was_shared });

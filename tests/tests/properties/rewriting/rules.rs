@@ -142,6 +142,47 @@ impl Simplify {
         build!(patch, (NegSwap p v))
     }
 
+    #[match_rule("[(Add x y) (Sub x y)]")]
+    fn butterfly(&self, x: Id, y: Id, patch: &mut Changes) -> (Id, Id) {
+        self.0.set("butterfly");
+        let both = build!(patch, (Both x y));
+        (both, both + SECOND)
+    }
+
+    #[match_rule("[(Load p) (Load p)]")]
+    fn load_once(&self, p: Id, patch: &mut Changes) -> [Id; 2] {
+        self.0.set("load_once");
+        [build!(patch, (Load p)); 2]
+    }
+
+    #[match_rule("[(Store p v) (Load p)]")]
+    fn forward(&self, p: Id, v: Id, patch: &mut Changes) -> Id {
+        self.0.set("forward");
+        build!(patch, (Store p v));
+        v
+    }
+
+    #[match_rule("(Sub (Add=sum x y) z)", provides(sum))]
+    fn keep_sum(&self, x: Id, y: Id, z: Id, patch: &mut Changes) -> (Id, Id) {
+        self.0.set("keep_sum");
+        let sum = build!(patch, (Sum x y));
+        (build!(patch, (Sub sum z)), sum)
+    }
+
+    #[match_rule("(Sub x (Load=l p))", provides(l))]
+    fn keep_load(&self, x: Id, p: Id, patch: &mut Changes) -> (Id, Id) {
+        self.0.set("keep_load");
+        let zero = build!(patch, Const { 0: 0 });
+        let loaded = build!(patch, (AddLoad zero p));
+        (build!(patch, (Sub x loaded)), loaded)
+    }
+
+    #[match_rule("(Add x (Load=l p))", at = l)]
+    fn add_load_early(&self, x: Id, p: Id, patch: &mut Changes) -> Id {
+        self.0.set("add_load_early");
+        build!(patch, (AddLoad x p))
+    }
+
     #[match_rule("(Next x)")]
     fn in_place(&self, x: Id, patch: &mut Changes) -> Id {
         self.0.set("in_place");

@@ -6,8 +6,8 @@ use std::sync::RwLock;
 use match_runtime::__private::Form as TableForm;
 use match_runtime::__private::{
     Accepted, Argument, Call, Declaration, Declared, Entry, Fault, FieldTest, Frame, Kinds,
-    Missing, NamedPattern, Param, Parameter, Position, Return, RuleBody, Signature, Site, Verdict,
-    inside,
+    Missing, NamedPattern, Output, Param, Parameter, Position, Return, RuleBody, Signature, Site,
+    Verdict, inside,
 };
 use match_runtime::{Ir, NodeType};
 use match_tests::toy::*;
@@ -20,7 +20,11 @@ type Outcome = Result<(), Fault<std::convert::Infallible>>;
 
 pub fn entry(spec: &'static Spec) -> Entry<<Machine as Declared>::Body> {
     let mut positions = Vec::new();
-    add_positions(&spec.pattern, Position::ANY, &mut positions);
+    for (index, root) in (0..).zip(spec.pattern.roots()) {
+        let place = (!spec.pattern.partners.is_empty()).then_some(index);
+        add_positions(root, Position { root: place, ..Position::ANY }, &mut positions);
+    }
+    mark_placing(spec, &mut positions);
     let declaration = Declaration {
         method: format!("rule_{}", spec.number).leak(),
         pattern: spec.pattern.to_string().leak(),
@@ -46,6 +50,20 @@ pub fn entry(spec: &'static Spec) -> Entry<<Machine as Declared>::Body> {
     let body: &Body = Box::leak(Box::new(body));
     BODIES.write().unwrap().insert(declaration.method.as_ptr().addr(), body);
     Entry { declaration: Box::leak(Box::new(declaration)), body, inheritance: 0 }
+}
+
+fn mark_placing(spec: &Spec, positions: &mut [Position]) {
+    let mut looks = Vec::new();
+    for position in positions {
+        let is_inner = !looks.is_empty() && position.root.is_none();
+        looks.push(position.looks || (is_inner && looks[usize::from(position.parent)]));
+        let is_named = |name: &String| {
+            *name == position.name && !position.kinds.is_empty() && looks.last() == Some(&false)
+        };
+        let provided = spec.provides.iter().filter(|(name, _)| is_named(name));
+        let provides = provided.map(|&(_, result)| (0, result as u8)).collect::<Vec<_>>().leak();
+        (position.is_place, position.provides) = (spec.at.iter().any(is_named), provides);
+    }
 }
 
 fn add_positions(pattern: &'static Pattern, place: Position, positions: &mut Vec<Position>) {
@@ -236,7 +254,7 @@ fn call_method(
         (Type::Far, _) => Return::<Machine, _>::deliver(Far(received), call),
         (_, 0) => Return::<Machine, _>::deliver(machine.perform::<0>(&received), call),
         (_, 1) => Return::<Machine, _>::deliver(machine.perform::<1>(&received), call),
-        _ => Return::<Machine, _>::deliver(machine.perform::<2>(&received), call),
+        (_, count) => Return::<Machine, _>::deliver(machine.perform_any(&received, count), call),
     }
 }
 
@@ -254,9 +272,7 @@ impl RuleBody<Machine> for Body {
         let output = match (self.spec.returns, self.spec.results) {
             (Type::Near, _) => <Near as Return<Machine, _>>::output(),
             (Type::Far, _) => <Far as Return<Machine, _>>::output(),
-            (_, 0) => <[Value; 0] as Return<Machine, _>>::output(),
-            (_, 1) => <[Value; 1] as Return<Machine, _>>::output(),
-            _ => <[Value; 2] as Return<Machine, _>>::output(),
+            (_, count) => Output::Values(Some(count)),
         };
         let consumer = self.spec.consumer.map(|kind| &*vec![kinds(kind)].leak());
         Signature::new(&parameters.collect::<Vec<_>>(), output, consumer, false)

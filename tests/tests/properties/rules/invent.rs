@@ -27,7 +27,51 @@ pub fn chance(rng: &mut Rng, percent: u32) -> bool {
 /// The rules that the build script writes out as real `#[match_rule]`s.
 pub fn written_rules() -> Vec<Spec> {
     let mut rng = Rng::with_seed(1);
-    (0..160).map(|number| rule(&mut rng, number)).collect()
+    let mut rules: Vec<_> = (0..160).map(|number| rule(&mut rng, number)).collect();
+    rules.extend((160..200).map(|number| placed_rule(&mut rng, number)));
+    rules
+}
+
+/// A rule with several roots, `provides` or `at`.
+pub fn placed_rule(rng: &mut Rng, number: usize) -> Spec {
+    loop {
+        let roots = pick(rng, &[1, 1, 1, 2, 2, 3]);
+        let mut inventor = Inventor::new(rng, number);
+        let pattern = if roots > 1 { inventor.roots(roots) } else { inventor.root(Type::Value) };
+        let inner: Vec<_> = pattern.roots().flat_map(always_covered).collect();
+        let mut choose =
+            |percent| (!inner.is_empty() && chance(rng, percent)).then(|| pick(rng, &inner));
+        let (provided, at) = (choose(50), choose(35).and_then(|it| it.name.clone()));
+        let provides = provided.and_then(|it| Some((it.name.clone()?, rng.usize(..=it.result))));
+        let mut takes = takes(rng, &pattern);
+        takes.retain(|it| {
+            it.part != Part::Whole || provides.iter().all(|(name, _)| *name != it.name)
+        });
+        let results = pattern.roots().map(|it| it.kinds().map(Kind::results).max().unwrap_or(1));
+        let results = results.sum::<usize>() + usize::from(provides.is_some());
+        let (returns, consumer) = (Type::Value, None);
+        let spec =
+            Spec { pattern, takes, returns, results, consumer, provides, at, ..rule(rng, number) };
+        if spec.is_placed() && (roots == 1 || swaps(&spec) <= 4) {
+            return spec;
+        }
+    }
+}
+
+/// The named nodes beneath `pattern` that each of its matches covers.
+fn always_covered(pattern: &Pattern) -> Vec<&Pattern> {
+    let is_sure = |it: &&Pattern| matches!(it.form, Form::Plain) && !it.looks && !it.is_optional;
+    let own = |it| Some(it).filter(|it: &&Pattern| it.name.is_some() && !it.head.is_empty());
+    let inputs = pattern.operands().into_iter().filter(is_sure);
+    inputs.flat_map(|it| own(it).into_iter().chain(always_covered(it))).collect()
+}
+
+/// No expansion has more nodes that swap.
+fn swaps(spec: &Spec) -> usize {
+    let named = spec.definitions().into_iter().flat_map(|it| it.pattern.preorder());
+    let can_swap =
+        |it: &&Pattern| it.kinds().any(|it| matches!(it, Kind::Add | Kind::Mul | Kind::Cmp));
+    named.chain(spec.pattern.preorder()).filter(can_swap).map(|it| it.slots().len() - 1).sum()
 }
 
 pub fn rule(rng: &mut Rng, number: usize) -> Spec {
@@ -44,13 +88,7 @@ pub fn rule(rng: &mut Rng, number: usize) -> Spec {
         ],
     );
     let returns = if is_conversion || chance(rng, 35) { to } else { Type::Value };
-    let mut inventor = Inventor {
-        rng,
-        names: 0,
-        finished: Vec::new(),
-        definitions: 1000 * (number + 1),
-        choices: 0,
-    };
+    let mut inventor = Inventor::new(rng, number);
     let pattern = if is_conversion { inventor.fresh() } else { inventor.root(returns) };
     let takes = match is_conversion {
         true => vec![Take { name: "n1".to_owned(), part: Part::Whole, ty: from }],
@@ -70,6 +108,8 @@ pub fn rule(rng: &mut Rng, number: usize) -> Spec {
         duplicate: chance(rng, 20),
         consumer: (returns != Type::Value && chance(rng, 15))
             .then(|| pick(rng, &[Kind::Add, Kind::Load])),
+        provides: None,
+        at: None,
     }
 }
 
@@ -85,7 +125,7 @@ fn takes(rng: &mut Rng, pattern: &Pattern) -> Vec<Take> {
                 Part::InputX
             }
             () if is_typed
-                && (std::ptr::eq(capture, pattern)
+                && (pattern.roots().any(|root| std::ptr::eq(capture, root))
                     || chance(rng, if capture.looks { 40 } else { 85 })) =>
             {
                 continue;
@@ -111,7 +151,32 @@ struct Inventor<'a> {
     choices: usize,
 }
 
-impl Inventor<'_> {
+impl<'a> Inventor<'a> {
+    fn new(rng: &'a mut Rng, rule: usize) -> Self {
+        Self { rng, names: 0, finished: Vec::new(), definitions: 1000 * (rule + 1), choices: 0 }
+    }
+
+    /// Several roots, which one name joins.
+    fn roots(&mut self, count: usize) -> Pattern {
+        use Kind::*;
+        let join = self.fresh();
+        let mut roots: Vec<_> = (0..count)
+            .map(|_| {
+                let kind = pick(self.rng, &[Load, Load, Store, Store, Neg, Sub, Add, DivRem, Bump]);
+                let mut inputs = vec![join.clone()];
+                if chance(self.rng, 30) {
+                    let inner = Pattern { name: self.fresh().name, ..self.unary(join.clone()) };
+                    self.finished.push(inner.clone());
+                    inputs = vec![inner];
+                }
+                inputs.extend(kind.inputs()[1..].iter().map(|_| self.input(1)));
+                self.rng.shuffle(&mut inputs);
+                self.node(kind, inputs)
+            })
+            .collect();
+        Pattern { partners: roots.split_off(1), ..roots.remove(0) }
+    }
+
     fn root(&mut self, returns: Type) -> Pattern {
         if chance(self.rng, 6) {
             let operators = self.rng.usize(5..=6);

@@ -32,11 +32,16 @@ pub struct Rules {
 
 impl Rules {
     /// Every fourth seed draws from the rules that the macros expanded. The others invent theirs.
-    pub fn new(seed: u64, rng: &mut Rng, count: usize) -> Self {
+    /// Of `count` rules, `placed` have a place of their own.
+    pub fn new(seed: u64, rng: &mut Rng, count: usize, placed: usize) -> Self {
         if seed.is_multiple_of(4) {
-            return Self { specs: rng.choose_multiple(WRITTEN.iter(), count), is_written: true };
+            let mut specs = rng.choose_multiple(WRITTEN.iter().filter(|it| it.is_placed()), placed);
+            let others = WRITTEN.iter().filter(|it| !it.is_placed());
+            specs.extend(rng.choose_multiple(others, count - placed));
+            return Self { specs, is_written: true };
         }
-        let specs = (0..count).map(|number| invent::rule(rng, number));
+        let invent = |number| if number < placed { invent::placed_rule } else { invent::rule };
+        let specs = (0..count).map(|number| invent(number)(rng, number));
         Self { specs: specs.collect::<Vec<_>>().leak().iter().collect(), is_written: false }
     }
 
@@ -69,6 +74,7 @@ impl fmt::Display for Rules {
                 write!(f, ", {} {:?}: {:?}", take.name, take.part, take.ty)?;
             }
             write!(f, " -> {results} {returns:?}, guard {guard:?}, priority {priority}, ")?;
+            write!(f, "provides {:?}, at {:?}, ", spec.provides, spec.at)?;
             writeln!(f, "cost {cost:?}, duplicate {}, for {:?}", spec.duplicate, spec.consumer)?;
             spec.definitions().iter().try_for_each(|definition| definition.fmt(f))?;
         }

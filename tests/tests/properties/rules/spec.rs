@@ -100,6 +100,8 @@ pub struct Pattern {
     pub arguments: Option<Vec<Vec<Pattern>>>,
     /// Whether a last list is written without brackets.
     pub is_spread: bool,
+    /// The roots after this one.
+    pub partners: Vec<Pattern>,
 }
 
 impl Pattern {
@@ -132,8 +134,12 @@ impl Pattern {
     }
 
     pub fn preorder(&self) -> Vec<&Self> {
-        let children = self.arguments.iter().flatten().flatten();
+        let children = self.arguments.iter().flatten().flatten().chain(&self.partners);
         std::iter::once(self).chain(children.flat_map(Self::preorder)).collect()
+    }
+
+    pub fn roots(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.partners)
     }
 
     /// The first subpattern with each name.
@@ -207,9 +213,16 @@ pub struct Spec {
     pub duplicate: bool,
     /// The type that the consumer of the operand must have.
     pub consumer: Option<Kind>,
+    /// A capture, and the result of its node that the method returns last.
+    pub provides: Option<(String, usize)>,
+    pub at: Option<String>,
 }
 
 impl Spec {
+    pub fn is_placed(&self) -> bool {
+        !self.pattern.partners.is_empty() || self.provides.is_some() || self.at.is_some()
+    }
+
     pub fn is_quoted(&self) -> bool {
         !self.number.is_multiple_of(3)
     }
@@ -264,6 +277,10 @@ impl fmt::Display for Alternative {
 
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.partners.is_empty() {
+            let first = Self { partners: Vec::new(), ..self.clone() };
+            return write!(f, "[{first} {}]", joined(&self.partners, " "));
+        }
         f.write_str(if self.looks { "&" } else { "" })?;
         let mut words = vec![match &self.form {
             Form::Either => return write!(f, "({})", joined(self.operands(), " | ")),
