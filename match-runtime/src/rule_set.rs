@@ -176,7 +176,8 @@ impl<B: Backend + ?Sized> RuleSet<B> {
 
     /// Fires one rewrite of this set at `node`, once, whatever outranks it. Returns whether it fired.
     ///
-    /// It looks at the whole graph, so it takes linear time.
+    /// Of several roots, `node` is the last in the graph. It looks at the whole graph, so it takes
+    /// linear time.
     ///
     /// # Errors
     ///
@@ -224,7 +225,8 @@ impl<B: Backend + ?Sized> RuleSet<B> {
 
     /// The roots of each expansion of `rule`, for a tool that builds graphs from patterns.
     ///
-    /// Commutative variants are not listed. A repeated name has its node at every position.
+    /// Commutative variants are not listed. A repeated name has its node at every position. Of
+    /// several roots the last must be the last in the graph, and each is the last of some expansion.
     pub fn subpatterns(&self, rule: &Rule) -> Vec<Vec<Subpattern>> {
         let expansions = self.shared.compiled.rules.iter().filter(|it| it.is_declared_as(rule));
         expansions.map(Rule::subpatterns).collect()

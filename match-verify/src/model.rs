@@ -20,6 +20,8 @@ pub trait Model {
     const TYPES: &'static [Self::Type];
 
     /// Adds a run-time input. `name` is unique in the graph.
+    ///
+    /// If that is a node, put it before all others: a rule with `at` needs its operands early.
     fn parameter(&self, graph: &mut Self::Ir, ty: Self::Type, name: &str) -> Option<IdOf<Self>>;
 
     /// Adds a node of the class with this name, whose result has the type `ty`. `None` if there is

@@ -170,7 +170,7 @@ impl<B: Backend + ?Sized, M, T: Param<B, M>> Element<B, AsHole<M>> for Option<T>
 #[diagnostic::on_unimplemented(
     message = "this parameter receives a node's id, not a `{Self}`",
     label = "expected `{Id}` or `Handle<{Id}>`",
-    note = "a name that ends in `_id` takes an id; `root` and `consumer` have no value yet, but can be taken by reference"
+    note = "a name that ends in `_id` takes an id; a root, a provided node and `consumer` have no value yet, but can be taken by reference"
 )]
 pub trait FromId<Id> {
     fn from_id(id: Id) -> Self;

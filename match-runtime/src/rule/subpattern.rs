@@ -12,6 +12,7 @@ pub struct Subpattern {
     name: &'static str,
     identity: usize,
     result: usize,
+    provided: Vec<usize>,
     is_rest: bool,
     operand_type: Option<&'static str>,
     fields: Vec<(&'static NodeClass, FieldTest)>,
@@ -50,6 +51,11 @@ impl Subpattern {
         self.result
     }
 
+    /// The results of its node that `provides` names.
+    pub fn provided(&self) -> &[usize] {
+        &self.provided
+    }
+
     /// The name of the operand type that the method takes it as.
     pub fn operand_type(&self) -> Option<&'static str> {
         self.operand_type
@@ -83,9 +89,11 @@ impl Rule {
         std::ptr::eq(self.declaration, other.declaration) && self.index() == other.index()
     }
 
-    /// The roots of this expansion.
+    /// The roots of this expansion, of which the one that it starts from comes last.
     pub(crate) fn subpatterns(&self) -> Vec<Subpattern> {
-        vec![self.subpattern(&self.pattern, 0, 0)]
+        let steps = &self.pattern.steps;
+        let roots = (1..steps.len()).filter(|&at| steps[at].is_root()).chain([0]);
+        roots.map(|at| self.subpattern(&self.pattern, at, 0)).collect()
     }
 
     /// Whether the rule can see more than the positions of its pattern: through `graph`, `uses`, a
@@ -114,6 +122,10 @@ impl Rule {
             is_rest: own.rest,
             ..Subpattern::default()
         };
+        let provided = aliases().flat_map(|alias| pattern.steps[alias].position.provides);
+        tree.provided.extend(provided.map(|&(_, result)| usize::from(result)));
+        tree.provided.sort_unstable();
+        tree.provided.dedup();
         let each = aliases().flat_map(|alias| pattern.steps[alias].position.each);
         each.for_each(|kinds| kinds.collect(&mut tree.each));
         for test in step.position.fields {

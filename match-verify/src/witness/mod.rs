@@ -263,20 +263,24 @@ impl<'a, I: Ir + Default, T: Copy + PartialEq> Witness<'a, I, T> {
         }
     }
 
-    /// Builds the last rule of `route`, and returns its first root and the graph's outputs.
+    /// Builds the last rule of `route`, and returns its last root and the graph's outputs.
     fn roots(&mut self, route: &'a [usize], types: &[T]) -> Option<(I::Id, Vec<I::Id>)> {
         let (&rule, rest) = route.split_last()?;
         self.route = rest;
         self.chooser.is_own = rest.is_empty();
         let place = Place { key: 2, rule, scope: 2, growth: 0, is_on_route: true };
-        let roots = self.form(rule, place)?;
-        let reversed = roots.len() > 1 && self.chooser.pick(3, 2)? == 1;
-        let (mut ids, mut outputs) = (vec![None; roots.len()], Vec::new());
-        for nth in 0..roots.len() {
-            let nth = if reversed { roots.len() - 1 - nth } else { nth };
+        let mut left = Vec::from_iter(self.form(rule, place)?.iter().enumerate());
+        let (mut last, mut outputs) = (None, Vec::new());
+        while !left.is_empty() {
+            // All but the last root come in any order.
+            let key = place.child(("order", left.len())).key;
+            let (nth, root) = left.remove(self.chooser.pick(key, (left.len() - 1).max(1))?);
             let place = place.child(nth);
             let ty = types[self.chooser.pick(place.child("type").key, types.len())?];
-            let id = self.position(&roots[nth], ty, place)?;
+            let id = self.position(root, ty, place)?;
+            if !left.is_empty() {
+                self.disturb(root, ty, place)?;
+            }
             let results = self.model.results(&self.graph, id);
             // A rule that gives fewer results than its root has applies while the others are unused.
             let count = results.len() + 1;
@@ -284,10 +288,10 @@ impl<'a, I: Ir + Default, T: Copy + PartialEq> Witness<'a, I, T> {
                 |rng: &mut fastrand::Rng| if rng.u8(..8) == 0 { rng.usize(..count) } else { 0 };
             let unused = self.chooser.growth(place.child("unused").key, count, draw);
             outputs.extend(&results[..results.len() - unused]);
-            ids[nth] = Some(id);
+            last = Some(id);
         }
         outputs.append(&mut self.shared);
-        self.route.is_empty().then_some((ids[0]?, outputs))
+        self.route.is_empty().then_some((last?, outputs))
     }
 }
 
@@ -305,9 +309,7 @@ impl<'a, I: Ir, T: Copy + PartialEq> Witness<'a, I, T> {
         }
         let value = *self.model.results(&self.graph, id).get(pattern.result())?;
         self.values.push((value, ty));
-        if pattern.classes().iter().any(|class| class.effect() != Effect::Pure) {
-            self.disturb(ty, place.child("write"))?;
-        }
+        self.disturb(pattern, ty, place)?;
         let is_shared = |rng: &mut fastrand::Rng| usize::from(rng.u8(..12) == 0);
         if self.chooser.growth(place.child("shared").key, 2, is_shared) == 1 {
             self.shared.push(value);
@@ -315,9 +317,13 @@ impl<'a, I: Ir, T: Copy + PartialEq> Witness<'a, I, T> {
         Some(value)
     }
 
-    /// May add a write. A rule that only looks at an earlier read, or is emitted there, still fires.
-    fn disturb(&mut self, ty: T, place: Place) -> Option<()> {
-        let writers = &self.grammar.writers;
+    /// May add a write after an effect. A rule that only looks at a read, or is emitted there,
+    /// still fires.
+    fn disturb(&mut self, after: &Subpattern, ty: T, place: Place) -> Option<()> {
+        if after.classes().iter().all(|class| class.effect() == Effect::Pure) {
+            return Some(());
+        }
+        let (writers, place) = (&self.grammar.writers, place.child("write"));
         let Some(writer) = self.chooser.seldom(place.key, writers.len()) else { return Some(()) };
         // One write at any address stands for them all.
         let has_sampled = self.has_sampled;
@@ -347,6 +353,9 @@ impl<'a, I: Ir, T: Copy + PartialEq> Witness<'a, I, T> {
                 self.node(pattern, class, ty, place)?
             }
         };
+        for &result in pattern.provided() {
+            self.shared.push(*self.model.results(&self.graph, id).get(result)?);
+        }
         self.named.extend(name.map(|name| (place.scope, name, id, pattern.result(), ty)));
         Some(id)
     }

@@ -2,7 +2,7 @@
 
 use graph_ir::nodes::*;
 use graph_ir::{Graph, NodeId};
-use match_runtime::{match_pattern, match_rule, match_rules};
+use match_runtime::{build, match_pattern, match_rule, match_rules};
 use match_verify::graph::Ready;
 use match_verify::{Report, Verdict};
 
@@ -146,6 +146,46 @@ impl Forms {
     }
 }
 
+rewriter!(Placed);
+
+#[match_rules]
+impl Placed {
+    #[match_rule("[(DivU x y) (RemU x y)]")]
+    fn roots(&mut self, root: &DivUNode, patch: &mut Patch<'_>) -> (NodeId, NodeId) {
+        let (DivUNode { ty, x, y }, quotient) = (*root, patch.add(*root));
+        (quotient, build!(patch, (Sub{ty} x (Mul{ty} quotient y))))
+    }
+
+    /// `MIN % -1` is 0, and `MIN / -1` traps.
+    #[match_rule("[(RemS x y) (Add x y)]")]
+    fn wrong_root(&mut self, root: &RemSNode, patch: &mut Patch<'_>) -> (NodeId, NodeId) {
+        let RemSNode { ty, x, y } = *root;
+        (build!(patch, (Sub{ty} x (Mul{ty} (DivS{ty} x y) y))), build!(patch, (Add{ty} x y)))
+    }
+
+    #[match_rule("(Sub (Add=sum x y) y)", provides(sum))]
+    fn provided(&mut self, sum: &AddNode, x: NodeId, patch: &mut Patch<'_>) -> (NodeId, NodeId) {
+        (x, patch.add(*sum))
+    }
+
+    #[match_rule("(Sub (Add=sum x y) y)", provides(sum))]
+    fn wrong_provided_value(&mut self, x: NodeId) -> (NodeId, NodeId) {
+        (x, x)
+    }
+
+    #[match_rule("(Sub Load=load y)", at = load)]
+    fn early(&mut self, load: &LoadNode, y: NodeId, patch: &mut Patch<'_>) -> NodeId {
+        let x = patch.add(*load);
+        patch.add(SubNode { ty: load.ty, x, y })
+    }
+
+    #[match_rule("(Sub Load=load y)", at = load)]
+    fn wrong_early(&mut self, load: &LoadNode, y: NodeId, patch: &mut Patch<'_>) -> NodeId {
+        let x = patch.add(*load);
+        patch.add(SubNode { ty: load.ty, x: y, y: x })
+    }
+}
+
 /// Exactly the rules whose names start with "wrong" are, and none is unreached.
 pub fn assert_as_named(report: &Report) {
     for rule in report.iter() {
@@ -157,4 +197,9 @@ pub fn assert_as_named(report: &Report) {
 #[test]
 fn every_expansion_of_a_rewrite_is_verified() {
     assert_as_named(&quick().with_effort(300).rewrites(&Ready, || Forms));
+}
+
+#[test]
+fn every_value_of_a_match_with_a_place_of_its_own_is_compared() {
+    assert_as_named(&quick().with_effort(300).rewrites(&Ready, || Placed));
 }

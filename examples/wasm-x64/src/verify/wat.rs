@@ -98,7 +98,8 @@ pub fn parts(graph: &Graph) -> Option<Parts> {
     for id in graph.all_nodes() {
         let mut inputs = Vec::from_iter(graph.inputs(id));
         let operation = match graph.class(id)?.name() {
-            // Only a call can use these.
+            // Only a call can use these, and WebAssembly cannot check a callee without calling it.
+            "TableFunction" if graph.use_count(id) == 0 => return None,
             "FunctionRef" | "TableFunction" => continue,
             "CallIndirect" => {
                 let callee = inputs.remove(0);

@@ -1,0 +1,14 @@
+use match_runtime::{match_rule, match_rules};
+use ui_tests::{LoadNode, NegNode, Reg, emit};
+
+ui_tests::backend!(Arm);
+
+#[match_rules]
+impl Arm {
+    #[match_rule((Neg=n (Load p)), at = n)]
+    fn lower(&mut self) -> Reg {
+        emit!()
+    }
+}
+
+fn main() {}
