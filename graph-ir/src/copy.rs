@@ -11,7 +11,9 @@ impl Graph {
     ///
     /// It fails if an edge dangles, or if a data field is neither `Clone` nor `Data`.
     pub fn try_clone(&self) -> Result<Self, GraphError> {
-        self.closed_fragment(self.root())?.into_graph(self.name().to_owned())
+        let mut copy = self.closed_fragment(self.root())?.into_graph(self.name().to_owned())?;
+        copy.domains = self.domains;
+        Ok(copy)
     }
 
     /// Copies a node, with its regions, to right before `anchor`. The copy has the same inputs,

@@ -26,6 +26,7 @@ mod compare;
 mod copy;
 mod dot;
 mod error;
+mod flow;
 mod fragment;
 mod graph;
 mod id;

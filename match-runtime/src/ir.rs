@@ -143,6 +143,7 @@ pub struct Schedule<Id> {
     pending: (Vec<Id>, Vec<(usize, u32)>),
     pub(crate) orderings: Vec<(Id, Id)>,
     pub(crate) overwritten: Vec<Id>,
+    pub(crate) wants_loop_depths: bool,
 }
 
 impl<Id> Schedule<Id> {
@@ -158,6 +159,11 @@ impl<Id> Schedule<Id> {
         if depth != self.current_depth() {
             self.outline.loops.push((self.order.len(), depth));
         }
+    }
+
+    /// Whether loop depths count in this call, for an IR that must first work them out.
+    pub fn wants_loop_depths(&self) -> bool {
+        self.wants_loop_depths
     }
 
     fn current_depth(&self) -> u32 {
@@ -224,6 +230,7 @@ impl<Id> Schedule<Id> {
             pending: (Vec::new(), Vec::new()),
             orderings: Vec::new(),
             overwritten: Vec::new(),
+            wants_loop_depths: false,
         }
     }
 

@@ -4,19 +4,12 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::Tree;
 use crate::{BlockId, Graph, RegionId};
 
 /// The reachable blocks of all regions. A block's span holds the spans of those that it dominates.
 #[derive(Default)]
 pub struct Dominators(FxHashMap<BlockId, Range<usize>>);
-
-/// A depth-first spanning tree. Blocks go by their preorder numbers.
-#[derive(Default)]
-struct Tree {
-    blocks: Vec<BlockId>,
-    parents: Vec<usize>,
-    predecessors: Vec<Vec<usize>>,
-}
 
 impl Dominators {
     pub fn add_region(&mut self, graph: &Graph, region: RegionId) {
@@ -44,25 +37,6 @@ impl Dominators {
 }
 
 impl Tree {
-    fn search(graph: &Graph, region: RegionId) -> Self {
-        let (mut tree, mut numbers) = (Self::default(), FxHashMap::default());
-        let mut pending = Vec::from_iter(graph.blocks(region).first().map(|&entry| (entry, 0)));
-        while let Some((block, from)) = pending.pop() {
-            let number = *numbers.entry(block).or_insert(tree.blocks.len());
-            if number == tree.blocks.len() {
-                tree.blocks.push(block);
-                tree.parents.push(from);
-                tree.predecessors.push(Vec::new());
-                let successors =
-                    graph.terminator(block).into_iter().flat_map(|end| graph.successors(end));
-                let inside = successors.filter(|&next| graph.region_of_block(next) == Some(region));
-                pending.extend(inside.map(|next| (next, number)));
-            }
-            tree.predecessors[number].push(from);
-        }
-        tree
-    }
-
     fn immediate_dominators(&self) -> Vec<usize> {
         let semidominators = self.semidominators();
         let mut dominators = self.parents.clone();

@@ -15,6 +15,13 @@ impl Graph {
         self.name = name.into();
     }
 
+    /// Gives the graph alias classes: `domains` answers for [`Ir::domains`](match_runtime::Ir::domains).
+    ///
+    /// Graph text does not hold the function, so set it again after parsing.
+    pub fn set_domains(&mut self, domains: fn(&Graph, NodeId) -> u64) {
+        self.domains = Some(domains);
+    }
+
     /// Attaches any text to a node or a value, for printing.
     pub fn set_label(&mut self, id: NodeId, label: impl Into<String>) -> Result<(), GraphError> {
         if !self.contains(id) {

@@ -7,6 +7,7 @@ use match_runtime::{Effect, Ir, Node, NodeClass, Schedule};
 
 use super::{Definition, Graph, WalkEvent};
 use crate::NodeId;
+use crate::flow::LoopDepths;
 
 /// All that matching reads of most nodes, so that it follows no pointer and makes no virtual call.
 #[derive(Clone, Copy)]
@@ -111,7 +112,7 @@ impl Ir for Graph {
 
     fn schedule(&self, schedule: &mut Schedule<NodeId>) {
         let root = self.root();
-        if !self.has_regions() {
+        if !self.has_regions() && !schedule.wants_loop_depths() {
             for &block in self.blocks(root) {
                 schedule.block(block.index());
                 schedule.parameters(self.parameters(block).iter().copied());
@@ -119,7 +120,7 @@ impl Ir for Graph {
             }
             schedule.outputs(self.results());
         } else {
-            self.schedule_nested(schedule);
+            self.schedule_by_walking(schedule);
         }
         for (first, second) in self.orderings() {
             schedule.order(first, second);
@@ -139,16 +140,29 @@ impl Ir for Graph {
     fn effect(&self, node: NodeId) -> Effect {
         Graph::effect(self, node)
     }
+
+    #[inline]
+    fn domains(&self, node: NodeId) -> u64 {
+        self.domains.map_or(u64::MAX, |domains| domains(self, node))
+    }
 }
 
 impl Graph {
-    fn schedule_nested(&self, schedule: &mut Schedule<NodeId>) {
-        let root = self.root();
+    fn schedule_by_walking(&self, schedule: &mut Schedule<NodeId>) {
+        let (root, mut depths) = (self.root(), LoopDepths::default());
         for step in self.walk(root) {
             match step {
-                WalkEvent::BeginRegion(region) if region != root => schedule.begin_region(),
+                WalkEvent::BeginRegion(region) => {
+                    if schedule.wants_loop_depths() {
+                        depths.add_region(self, region);
+                    }
+                    if region != root {
+                        schedule.begin_region();
+                    }
+                }
                 WalkEvent::Block(block) => {
                     schedule.block(block.index());
+                    schedule.loop_depth(depths.of(block));
                     schedule.parameters(self.parameters(block).iter().copied());
                 }
                 WalkEvent::EndNode(node) => schedule.nodes([node]),
@@ -158,7 +172,7 @@ impl Graph {
                         schedule.end_region();
                     }
                 }
-                WalkEvent::BeginRegion(_) | WalkEvent::Node(_) => {}
+                WalkEvent::Node(_) => {}
             }
         }
     }

@@ -59,6 +59,7 @@ pub struct Graph {
     labels: BTreeMap<NodeId, String>,
     /// Whether any node ever wrote an input in place.
     has_overwrites: bool,
+    pub(crate) domains: Option<fn(&Graph, NodeId) -> u64>,
     /// The root of a rewrite that may yet be taken back.
     replacing: Option<NodeId>,
 }
@@ -148,6 +149,7 @@ impl Graph {
             ranks: FxHashMap::default(),
             labels: BTreeMap::new(),
             has_overwrites: false,
+            domains: None,
             replacing: None,
         }
     }

@@ -1,7 +1,6 @@
 //! The verifier.
 
 mod cycles;
-mod dominators;
 mod operands;
 mod problem;
 
@@ -9,10 +8,10 @@ use std::cell::OnceCell;
 
 use match_runtime::Field;
 
+use crate::flow::Dominators;
 use crate::graph::{CONDITION, WalkEvent};
 use crate::nodes::{ConstNode, ReturnNode, WhileNode};
 use crate::{BlockId, Graph, NodeId, RegionId, Type};
-use dominators::Dominators;
 use operands::{INTEGERS, Signature};
 pub use problem::{Problem, ProblemKind, Receiver, VerifyError};
 

@@ -1,4 +1,4 @@
-use graph_ir::nodes::{CallNode, InvokeNode};
+use graph_ir::nodes::{CallNode, InvokeNode, JumpNode, SwitchNode};
 use graph_ir::{Dot, Graph, NodeId};
 use match_runtime::{Backend, match_backend, match_rule, match_rules};
 
@@ -39,6 +39,9 @@ impl Log {
     fn other(&mut self, x: String) -> String {
         self.emit(format!("other({x})"))
     }
+
+    #[match_rule("Jump|Switch")]
+    fn jump(&mut self) {}
 
     #[match_rule("(Call)")]
     fn call(&mut self) -> [String; 2] {
@@ -90,4 +93,19 @@ fn chosen_matches_are_drawn_under_their_rules_names() {
     let dot = Dot::new().add_matches(&graph, cover.matches()).to_string();
     let frame = dot.split_once("\"read_twice\"").unwrap().1.split_once('}').unwrap().0;
     assert!(frame.contains("%2 Read") && frame.contains("%6 Read"), "{dot}");
+}
+
+#[test]
+fn with_loop_depths_nothing_folds_into_a_loop_of_blocks() {
+    let graph = parse(
+        "%2 = Read([%0])  %3 = Read([%1])  Jump([], target: ^loop)
+        ^loop: %4 = Read([%2])  Switch(%4, [], cases: [^loop], default: ^end)
+        ^end: %5 = Read([%3])  yield [%5]",
+    );
+    let folds = |heeds_loops| {
+        let rules = Log::rules().unwrap().with_loop_depths(heeds_loops);
+        let cover = rules.select(&graph, &Log::default()).unwrap();
+        cover.matches().filter(|found| found.nodes().len() == 2).count()
+    };
+    assert_eq!([false, true].map(folds), [2, 1]);
 }

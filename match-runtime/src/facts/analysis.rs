@@ -35,6 +35,7 @@ impl<Id: Copy + Eq> Analysis<Id> {
         purpose: Purpose<'_>,
     ) -> Result<(), IrError<Id>> {
         let Purpose { index, is_rewriting, heeds_loops } = purpose;
+        self.schedule.wants_loop_depths = heeds_loops;
         self.schedule.refill(graph);
         self.facts.restart(&mut self.schedule.outline, index.map_or(0, |index| index.classes));
         self.unresolved.clear();
