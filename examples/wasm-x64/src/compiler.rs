@@ -70,6 +70,6 @@ impl Compiler {
     }
 
     fn rules<'m>(&self) -> Result<RuleSet<X64<'m>>, Error> {
-        Ok(X64::rules()?.with_strategy(self.strategy))
+        Ok(X64::rules()?.with_strategy(self.strategy).with_loop_depths(true))
     }
 }

@@ -20,7 +20,9 @@ use crate::module::Module;
 impl Module {
     /// The graph of a function that the module defines.
     pub fn graph(&self, function: u32) -> Result<Graph, Error> {
-        translate::translate(self, function)
+        let mut graph = translate::translate(self, function)?;
+        graph.set_domains(nodes::domains);
+        Ok(graph)
     }
 
     /// The graphs of all the functions that it defines, in order.

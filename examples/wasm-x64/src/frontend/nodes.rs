@@ -1,11 +1,24 @@
 //! The nodes that WebAssembly needs beyond `graph-ir`'s ready ones.
 
-use graph_ir::{NodeId, Type};
+use graph_ir::nodes::StoreNode;
+use graph_ir::{Graph, NodeId, Type};
 use match_runtime::matchable_node;
 
 /// The offset of every load and store is below this, so that a constant below it can be added and
 /// the sum still fits a signed 32-bit displacement.
 pub const OFFSET_LIMIT: u32 = 1 << 30;
+
+/// Globals lie outside linear memory, so reading one may pass a store. A load may trap, and so
+/// keeps all domains.
+pub(crate) fn domains(graph: &Graph, node: NodeId) -> u64 {
+    const MEMORY: u64 = 1;
+    const GLOBALS: u64 = 2;
+    match () {
+        () if graph.get::<StoreNode>(node).is_some() => MEMORY,
+        () if graph.get::<GlobalGetNode>(node).is_some() => GLOBALS,
+        () => u64::MAX,
+    }
+}
 
 /// Whether an integer or a reference is zero.
 #[matchable_node(inputs(x))]

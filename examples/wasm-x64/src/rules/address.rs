@@ -47,7 +47,8 @@ impl X64<'_> {
         "(Add (@bounded=most index) Const=k)",
         when = let Some(offset) = displacement(k) && cannot_wrap(*most, 0, offset),
         cost = 0,
-        duplicate
+        duplicate,
+        free
     )]
     fn byte_table(&mut self, index: Reg, offset: u32) -> Address {
         Address { index: Some((index.sized(Qword), 1)), offset }
@@ -57,7 +58,8 @@ impl X64<'_> {
         "(Shl (@bounded=most index) Const{value: shift @ 1..=3})",
         when = cannot_wrap(*most, shift, 0),
         cost = 0,
-        duplicate
+        duplicate,
+        free
     )]
     fn scaled_index(&mut self, index: Reg, shift: i64) -> Address {
         self.word_table(index, shift, 0)
@@ -67,7 +69,8 @@ impl X64<'_> {
         "(Add (Shl (@bounded=most index) Const{value: shift @ 1..=3}) Const=k)",
         when = let Some(offset) = displacement(k) && cannot_wrap(*most, shift, offset),
         cost = 0,
-        duplicate
+        duplicate,
+        free
     )]
     fn word_table(&mut self, index: Reg, shift: i64, offset: u32) -> Address {
         Address { index: Some((index.sized(Qword), 1 << shift)), offset }

@@ -1,7 +1,8 @@
 //! Compares and tests, fused into whatever consumes their flags.
 //!
 //! An operand's method runs right before its consumer's, so nothing changes the flags in between.
-//! A compare is as cheap as testing its saved result, so those with several users are repeated.
+//! A compare is as cheap as testing its saved result, so those with several users are repeated, in a
+//! loop too.
 
 use super::prelude::*;
 
@@ -79,13 +80,25 @@ impl X64<'_> {
         NonZero(Cc::Ne)
     }
 
-    #[match_rule("(Eqz x)", cost = 0, duplicate)]
-    #[match_rule("(Cmp{cond: Cond::Eq} x Const{value: 0})", cost = 0, priority = 1, duplicate)]
+    #[match_rule("(Eqz x)", cost = 0, duplicate, free)]
+    #[match_rule(
+        "(Cmp{cond: Cond::Eq} x Const{value: 0})",
+        cost = 0,
+        priority = 1,
+        duplicate,
+        free
+    )]
     fn is_zero(&mut self, x: NonZero) -> Boolean {
         Boolean(x.0.negated())
     }
 
-    #[match_rule("(Cmp{cond: Cond::Ne} x Const{value: 0})", cost = 0, priority = 1, duplicate)]
+    #[match_rule(
+        "(Cmp{cond: Cond::Ne} x Const{value: 0})",
+        cost = 0,
+        priority = 1,
+        duplicate,
+        free
+    )]
     fn is_not_zero(&mut self, x: NonZero) -> Boolean {
         Boolean(x.0)
     }
@@ -103,7 +116,7 @@ impl X64<'_> {
     }
 
     /// `Cmp` has a mirror, so `5 < x` arrives here as `x > 5`.
-    #[match_rule("(Cmp x y)", duplicate)]
+    #[match_rule("(Cmp x y)", duplicate, free)]
     fn compare(&mut self, root: &CmpNode, x: RegMem, y: RegImm) -> Boolean {
         self.effect(Cmp, (x, y));
         condition(root.cond)
@@ -125,7 +138,7 @@ impl X64<'_> {
     }
 
     /// A NaN sets the flags as "below" does, so only "above" is right. `<` arrives mirrored.
-    #[match_rule("(FCmp{cond: FCond::Gt | FCond::Ge} x y)", duplicate)]
+    #[match_rule("(FCmp{cond: FCond::Gt | FCond::Ge} x y)", duplicate, free)]
     fn float_order(&mut self, root: &FCmpNode, x: Reg, y: RegMem) -> Boolean {
         self.effect(x.size.pick(Ucomiss, Ucomisd), (x, y));
         Boolean(if root.cond == FCond::Gt { Cc::A } else { Cc::Ae })

@@ -57,6 +57,22 @@ impl X64<'_> {
         dst
     }
 
+    /// Returns the quotient and the remainder, and traps as `kind` does.
+    fn division(&mut self, kind: Division, x: Reg, mut y: Reg) -> [Reg; 2] {
+        self.effect(Test, (y, y));
+        self.emit(Inst::TrapIf(Cc::E, TrapKind::DivideByZero));
+        if let Division::RemS = kind {
+            // The remainder by -1 must not overflow, and equals that by 1.
+            self.effect(Cmp, (y, -1));
+            y = self.modify(Cmove, y, constant(1, y.size));
+        }
+        let (divide, high) = match kind {
+            Division::DivS | Division::RemS => (Idiv, self.modify(Sar, x, x.size.bits() - 1)),
+            Division::DivU | Division::RemU => (Div, self.integer(type_of(x), 0)),
+        };
+        self.wide(divide, x, Some(high), y)
+    }
+
     fn high_product(&mut self, op: Mnemonic, x: Reg, factor: i64) -> Reg {
         let factor = self.integer(I64, factor);
         self.wide(op, factor, None, x.sized(Qword))[1]
@@ -94,19 +110,8 @@ impl X64<'_> {
 #[match_rules]
 impl X64<'_> {
     #[match_rule("(Division=op x y)", cost = if matches!(op.kind, Division::RemS) { 6 } else { 4 })]
-    fn divide(&mut self, op: &DivisionNode, x: Reg, mut y: Reg) -> Reg {
-        self.effect(Test, (y, y));
-        self.emit(Inst::TrapIf(Cc::E, TrapKind::DivideByZero));
-        if let Division::RemS = op.kind {
-            // The remainder by -1 must not overflow, and equals that by 1.
-            self.effect(Cmp, (y, -1));
-            y = self.modify(Cmove, y, constant(1, y.size));
-        }
-        let (divide, high) = match op.signed() {
-            true => (Idiv, self.modify(Sar, x, x.size.bits() - 1)),
-            false => (Div, self.integer(op.ty, 0)),
-        };
-        self.wide(divide, x, Some(high), y)[usize::from(op.remainder())]
+    fn divide(&mut self, op: &DivisionNode, x: Reg, y: Reg) -> Reg {
+        self.division(op.kind, x, y)[usize::from(op.remainder())]
     }
 
     #[match_rule("(Division=op x Const=k)", when = let Some(divisor) = op.magnitude(k), cost = op.multiplication_cost())]
@@ -127,6 +132,21 @@ impl X64<'_> {
         }
         let multiple = self.define(Imul, op.ty, (quotient, k.value));
         self.modify(Sub, x, multiple)
+    }
+
+    // One division serves both. Whichever comes first, the pair traps exactly as the quotient does.
+
+    #[match_rule("[(DivS=op x y) (RemS x y)]", cost = 4)]
+    #[match_rule("[(DivU=op x y) (RemU x y)]", cost = 4)]
+    fn quotient_and_remainder(&mut self, op: &DivisionNode, x: Reg, y: Reg) -> [Reg; 2] {
+        self.division(op.kind, x, y)
+    }
+
+    #[match_rule("[(RemS x y) (DivS=op x y)]", cost = 4)]
+    #[match_rule("[(RemU x y) (DivU=op x y)]", cost = 4)]
+    fn remainder_and_quotient(&mut self, op: &DivisionNode, x: Reg, y: Reg) -> [Reg; 2] {
+        let [quotient, remainder] = self.division(op.kind, x, y);
+        [remainder, quotient]
     }
 
     #[match_rule("(DivU x Const=k)", when = unsigned(k).is_power_of_two(), priority = 1)]

@@ -60,6 +60,12 @@ impl X64<'_> {
         self.modify(op.mnemonic(), x, y)
     }
 
+    /// Where a store keeps the load from sinking into `alu`, the operation rises to the load.
+    #[match_rule("(Alu=op x (Load=load at))", at = load, when = load.width == Width::of(load.ty))]
+    fn alu_at_load(&mut self, op: &AluNode, x: Reg, load: &LoadNode, at: Address) -> Reg {
+        self.modify(op.mnemonic(), x, at.accessed(load.offset, load.width))
+    }
+
     #[match_rule("(Sub Const{value: 0} x)", priority = 1)]
     fn negate(&mut self, x: Reg) -> Reg {
         self.modify(Neg, x, ())

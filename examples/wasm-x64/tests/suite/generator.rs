@@ -22,6 +22,7 @@ const ANY: &[&str] = &[
     "(block (result T) (T.load <at>) <do>)",
     "(block (result T) (drop (br_if 0 <T> <test>)) <T>)",
     "(global.get $T)",
+    "(block (result T) (global.get $T) <do>)",
 ];
 
 const INTEGER: &[&str] = &[
@@ -36,6 +37,8 @@ const INTEGER: &[&str] = &[
     "(T.or (T.shl <=leaf> (T.const <0|8|24|56>)) (T.shr_u <=leaf> (T.const <8|24|32|56>)))",
     "(T.<div_s|div_u|rem_s|rem_u> <T> (T.or <T> (T.const <0|1|1|1>)))",
     "(T.<div_s|div_u|rem_s|rem_u> <T> <k>)",
+    "(T.xor (T.<div|rem>_<=s|u> <=leaf> (local.get $T_2)) (block (result T) <maybe do> (T.<div|rem>_<=s|u> <=leaf> (local.get $T_2))))",
+    "(T.<add|sub|and> <leaf> (block (result T) (T.load <offset> <at>) (i32.store <at> <i32>)))",
     "(T.add <T> (T.shl <T> (T.const <1|2|3|4>)))",
     "(T.add (T.add <T> (T.shl <T> (T.const <0|1|2|3>))) <k>)",
     "(T.add (T.add <T> <k>) <T>)",
@@ -171,6 +174,7 @@ impl Generator<'_> {
             ("at", _) if self.rng.u8(..100) == 0 => (self.pick(&[FAR_ADDRESSES]), ty),
             ("at", 0) => (ADDRESSES[0], ty),
             ("at", _) => (self.pick(&[ADDRESSES]), ty),
+            ("maybe do", _) => (if self.rng.bool() { "<do>" } else { "" }, ty),
             ("do", 0) => (STATEMENTS[0], other),
             ("do", _) if other.starts_with('i') => {
                 (self.pick(&[STATEMENTS, INTEGER_STATEMENTS]), other)
