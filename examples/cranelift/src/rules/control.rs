@@ -3,6 +3,7 @@
 use cranelift_codegen::ir::FuncRef;
 
 use super::compare::Flags;
+use super::operands::Flexible;
 use super::prelude::*;
 
 #[match_rules]
@@ -36,6 +37,26 @@ impl Arm<'_> {
     )]
     fn branch_on_bit(&mut self, root: &BrifNode, x: Reg, k: &IconstNode, yes: &[Reg], no: &[Reg]) {
         self.two_way(format!("tbnz {x}, #{},", k.value.trailing_zeros()), root, yes, no);
+    }
+
+    // For a sum that later blocks use. Any other user would have to stand between the two.
+    #[match_rule(
+        "(Brif (UaddOverflow{ty: I32 | I64}.1=sum x y) [yes..] [no..])",
+        provides(sum),
+        cost = 3
+    )]
+    fn branch_on_carry(
+        &mut self,
+        root: &BrifNode,
+        sum_id: Id,
+        x: Reg,
+        y: Flexible,
+        yes: &[Reg],
+        no: &[Reg],
+    ) -> Reg {
+        let sum = self.define(sum_id, "adds", format!("{x}, {}", y.0));
+        self.two_way("b.hs".to_owned(), root, yes, no);
+        sum
     }
 
     #[match_rule("(Return values..)")]

@@ -106,6 +106,12 @@ impl Arm<'_> {
         self.read(root, load.bytes, matches!(extend.kind, Extend::Sextend), at)
     }
 
+    #[match_rule("[(Load=low base) (Load=high base)]", when = is_pair(low, high))]
+    fn load_pair(&mut self, low_id: Id, high_id: Id, low: &LoadNode, base: Reg) -> (Reg, Reg) {
+        let (high, at) = (self.result(high_id), self.base_offset(base, low.offset));
+        (self.define(low_id, "ldp", format!("{high}, {}", at.0)), high)
+    }
+
     #[match_rule("(Store value at)")]
     fn store(&mut self, root: &StoreNode, value: Reg, at: Address) {
         let (suffix, value) = sized(root.bytes, value);
@@ -121,6 +127,16 @@ impl Arm<'_> {
         self.emit(format!("ldr{suffix} {low_part}, {}", at.0));
         result
     }
+}
+
+/// Whether two whole words lie side by side, at an offset of 7 signed bits in units of their width.
+fn is_pair(low: &LoadNode, high: &LoadNode) -> bool {
+    let unit = i64::from(low.bytes);
+    [low, high].iter().all(|load| (load.bytes, load.ty.bytes()) == (low.bytes, low.bytes))
+        && unit >= 4
+        && high.offset == low.offset + unit
+        && low.offset % unit == 0
+        && (-64..64).contains(&(low.offset / unit))
 }
 
 /// The suffix and the register of an access. Writing a `w` register clears the upper half.

@@ -199,3 +199,31 @@ fn a_call_through_a_known_address_is_direct() {
          }",
     );
 }
+
+#[test]
+fn an_add_and_the_branch_on_its_carry_are_two_instructions_while_the_sum_lives_on() {
+    selects(
+        "function %f(i64, i64) -> i64 {
+        block0(v0: i64, v1: i64):                ; block0(x0, x1):
+            v2, v3 = uadd_overflow v0, v1        ; adds x2, x0, x1
+            brif v3, block1, block1              ; b.hs block1()
+                                                 ; b block1()
+        block1:                                  ; block1():
+            return v2                            ; ret x2
+        }",
+    );
+}
+
+#[test]
+fn adjacent_loads_become_a_pair_in_either_order() {
+    selects(
+        "function %f(i64) -> i64, i64 {
+        block0(v0: i64):                         ; block0(x0):
+            v1 = load.i64 v0+24
+            v2 = imul v1, v1
+            v3 = load.i64 v0+16                  ; ldp x3, x1, [x0, #16]
+                                                 ; mul x2, x1, x1
+            return v2, v3                        ; ret x2, x3
+        }",
+    );
+}

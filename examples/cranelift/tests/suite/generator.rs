@@ -133,6 +133,16 @@ impl Generator {
                 let condition = self.test(depth);
                 format!("select {condition}, {}", self.pair(bits, depth / 2))
             }
+            11 if is_word => {
+                let mut offsets = [8, 8 + bits / 8];
+                self.random.shuffle(&mut offsets);
+                let first = self.define(format!("load.i{bits} v0+{}", offsets[0]));
+                if self.random.u8(..3) == 0 {
+                    self.store();
+                }
+                let second = self.define(format!("load.i{bits} v0+{}", offsets[1]));
+                format!("isub {first}, {second}")
+            }
             10 if is_word && other == 8 => format!("udiv {}", self.pair(bits, depth)),
             _ => {
                 let opcode = self

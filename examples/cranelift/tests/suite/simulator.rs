@@ -166,6 +166,12 @@ impl Frame {
                 };
                 return;
             }
+            ("ldp", [second, address @ ..]) => {
+                let (base, offset) = (address[0], self.operand(&address[1..], 64));
+                self.execute("ldr", first, address, memory);
+                let next = format!("#{}", offset as i64 + i64::from(bits / 8));
+                return self.execute("ldr", second, &[base, &next], memory);
+            }
             ("mov", [x]) => self.read(x),
             ("cset", [condition]) => self.holds(condition).into(),
             ("csel", [x, y, condition]) => self.read(if self.holds(condition) { x } else { y }),
