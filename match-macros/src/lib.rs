@@ -197,6 +197,7 @@ pub fn match_rules(options: TokenStream, item: TokenStream) -> TokenStream {
 /// | `(Mul a b c)` | Any grouping of an `associative` node. |
 /// | `&(Load p)` | A subtree that is looked at and not covered. |
 /// | `(@scaled=s x)` | A [named pattern](macro@match_pattern). `s` is what its function returns. |
+/// | `[(Div x y) (Rem x y)]` | Up to four roots that share names. The method returns the results of each. |
 ///
 /// Parameters take the captures by name, in any order, and their types say what they receive.
 ///
@@ -220,6 +221,8 @@ pub fn match_rules(options: TokenStream, item: TokenStream) -> TokenStream {
 /// | `priority = 1` | A constant `i32`. Higher is preferred, by `Strategy::Cheapest` only in a tie. The default is 0. |
 /// | `cost = 2` | The cost for `Strategy::Cheapest`: a `u32`, which may depend on captures. The default is 1. |
 /// | `duplicate` | The rule may cover pure nodes that have other users, and so compute them again. |
+/// | `provides(sum, split.1)` | The match covers these nodes although others use them, and the method returns these values last. |
+/// | `at = l` | The match is emitted where the node `l` stands, if its operands are ready there. |
 /// | `free` | Folding costs nothing, as in an addressing mode, so the rule may take pure nodes into a deeper loop. |
 /// | `phase = 1` | A constant `i32`. Rewrites run phase by phase, from the lowest, each to its fixpoint. The default is 0. |
 /// | `exclusive` | The rewrite fires only if nothing outside the match uses a node that it covers, other than the root and shareable nodes. |

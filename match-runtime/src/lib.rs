@@ -79,7 +79,7 @@
 //! | Match without lowering | [`RuleSet::best_match`] |
 //! | Rewrite a graph to a fixpoint | [`RuleSet::rewrite`] |
 //!
-//! The crate `graph-ir` is a ready IR, for those who have none.
+//! The crate `graph-ir` is a ready IR, for those who have none, and `match-verify` tests and proves rules.
 
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]

@@ -52,6 +52,18 @@ struct NestedIds;
 struct Blocks;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/ir/phis.md")]
+struct Phis;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/ir/memory.md")]
+struct Memory;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/several-values.md")]
+struct SeveralValues;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/backends.md")]
 struct Backends;
 

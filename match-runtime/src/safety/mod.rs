@@ -18,8 +18,9 @@
 //! - No match crosses a phi.
 //! - Where loops count, a node enters a deeper one only if it is shareable or the rule is `free`.
 //!
-//! [`admit`] judges one node in constant time, unless [`Plainness`] has passed it. It cannot tell whether a node with several uses is
-//! absorbed; [`Footprint`] settles that once the whole match is known.
+//! [`admit`] judges one node in constant time, unless [`Plainness`] has passed it. It cannot tell
+//! whether a node with several uses is absorbed; [`Footprint`] settles that once the whole match is
+//! known. A match with a place of its own is emitted where `placement` says.
 
 mod footprint;
 mod look;

@@ -8,7 +8,7 @@ use match_runtime::Cover;
 use match_tests::toy::Id;
 
 use super::matcher::{Summary, bindings};
-use super::tree::{Covering, Tree};
+use super::tree::{Computation, Tree};
 use crate::machine::Machine;
 use crate::program::Program;
 use crate::rules::Rules;
@@ -70,10 +70,10 @@ pub fn values_of(program: &Program, place: usize, step: Option<&Tree>) -> Vec<Id
 pub fn check(program: &Program, steps: &Steps) {
     check_values(program, steps);
     // For each node, where it is computed and how.
-    let mut computed: Vec<Vec<(usize, Covering)>> = vec![Vec::new(); program.nodes.len()];
+    let mut computed: Vec<Vec<(usize, Computation)>> = vec![Vec::new(); program.nodes.len()];
     for (&root, step) in steps {
         step.iter().for_each(|tree| check_consumers(program, tree, root));
-        let alone = || vec![Covering { place: root, edges: Vec::new(), can_copy: false }];
+        let alone = || vec![Computation { place: root, edges: Vec::new(), can_copy: false }];
         let coverings = step.as_ref().map_or_else(alone, |tree| tree.coverings(program));
         assert_eq!(coverings.iter().filter(|covering| covering.place == root).count(), 1);
         coverings.into_iter().for_each(|covering| computed[covering.place].push((root, covering)));
@@ -108,13 +108,13 @@ fn check_values(program: &Program, steps: &Steps) {
     }
 }
 
-fn check_sharing(program: &Program, computed: &[Vec<(usize, Covering)>]) {
+fn check_sharing(program: &Program, computed: &[Vec<(usize, Computation)>]) {
     for (place, sites) in computed.iter().enumerate() {
         if program.nodes[place].is_some() && program.has_effect(place) {
             assert_eq!(sites.len(), 1, "the effect of %{place} is lost or repeated");
         }
         let is_original =
-            |(root, covering): &&(usize, Covering)| !covering.can_copy || *root == place;
+            |(root, covering): &&(usize, Computation)| !covering.can_copy || *root == place;
         let mut roots: Vec<_> = sites.iter().filter(is_original).map(|(root, _)| root).collect();
         roots.dedup();
         assert!(roots.len() <= 1, "%{place} may not be copied, but is computed at {roots:?}");
@@ -124,7 +124,7 @@ fn check_sharing(program: &Program, computed: &[Vec<(usize, Covering)>]) {
     }
 }
 
-fn check_order(program: &Program, computed: &[Vec<(usize, Covering)>]) {
+fn check_order(program: &Program, computed: &[Vec<(usize, Computation)>]) {
     let emitted = |place: usize| match program.nodes[place] {
         Some(_) => computed[place].iter().map(|&(root, _)| root).collect(),
         None => vec![place],

@@ -8,7 +8,7 @@ use match_tests::toy::Id;
 
 use super::checker::values_of;
 use super::matcher::{Binding, bindings, product};
-use super::tree::{Covering, Tree};
+use super::tree::{Computation, Tree};
 use crate::program::Program;
 use crate::rules::Rules;
 use crate::rules::spec::Type;
@@ -212,7 +212,7 @@ impl Selector<'_> {
         let root = tree.binding.root().place;
         let mut absorbed = vec![root];
         for place in (0..root).rev() {
-            let sites: Vec<&Covering> =
+            let sites: Vec<&Computation> =
                 coverings.iter().filter(|site| site.place == place).collect();
             let is_followed = |edge| sites.iter().any(|site| site.edges.contains(edge));
             let mut uses = self.program.uses[place].iter();

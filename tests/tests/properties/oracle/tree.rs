@@ -19,7 +19,7 @@ pub struct Tree {
 
 /// One place where a tree computes a node.
 #[derive(Clone, Debug)]
-pub struct Covering {
+pub struct Computation {
     pub place: usize,
     /// The edges that this one computation serves. The outermost root has none.
     pub edges: Vec<Edge>,
@@ -52,20 +52,20 @@ impl Tree {
         inputs.filter(|input| input.ty == Type::Value).map(|input| input.id).collect()
     }
 
-    pub fn coverings(&self, program: &Program) -> Vec<Covering> {
+    pub fn coverings(&self, program: &Program) -> Vec<Computation> {
         let mut coverings = Vec::new();
         self.collect(program, &[], &mut coverings);
         coverings
     }
 
-    fn collect(&self, program: &Program, reached_by: &[Edge], coverings: &mut Vec<Covering>) {
+    fn collect(&self, program: &Program, reached_by: &[Edge], coverings: &mut Vec<Computation>) {
         let binding = &self.binding;
         let or_outer =
             |edges: Vec<Edge>| if edges.is_empty() { reached_by.to_vec() } else { edges };
         for bound in binding.covered() {
             let place = bound.id.place;
             let may_copy = binding.spec.duplicate || program.node(place).kind == Kind::Const;
-            coverings.push(Covering {
+            coverings.push(Computation {
                 place,
                 edges: or_outer(binding.namesakes(bound).filter_map(|other| other.edge).collect()),
                 can_copy: may_copy
