@@ -2,7 +2,8 @@
 //!
 //! A node's demand starts as the number of its uses. A match adds to it by taking the value, and a
 //! node that is not emitted as it stands releases its inputs. Most matches take exactly the inputs
-//! of their root, and so change nothing.
+//! of their root, and so change nothing. Most others take exactly the inputs of what they cover, and
+//! so only [absorb](Facts::absorb) those nodes.
 
 use super::{Def, Facts, Place, flag};
 
@@ -47,6 +48,14 @@ impl Facts {
         place
     }
 
+    /// Does away with one use of a node that is covered, and leaves its own edges in use.
+    #[inline(always)]
+    pub fn absorb(&mut self, place: Place) {
+        let record = self.at_mut(place);
+        record.tally = record.tally.wrapping_sub(1);
+        record.flags = record.flags & !(flag::PENDING | flag::UNCOVERED) | flag::ABSORBED;
+    }
+
     /// Does away with the uses by the node at `place`.
     #[inline(always)]
     pub fn release(&mut self, place: Place) {
@@ -74,7 +83,7 @@ impl Facts {
         self.undo_moves();
         for record in &mut self.records {
             let is_pending = record.is(flag::EFFECT | flag::OWNS_REGIONS);
-            record.flags &= !(flag::NEEDED | flag::KEPT);
+            record.flags &= !(flag::NEEDED | flag::KEPT | flag::ABSORBED);
             record.flags |= u32::from(record.is(flag::PARTS)) * flag::KEPT;
             record.flags |= (u32::from(is_pending) * flag::PENDING) | flag::UNCOVERED;
             record.tally = record.uses;

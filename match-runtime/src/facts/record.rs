@@ -55,6 +55,8 @@ pub(crate) mod flag {
     pub const NARROW: u32 = 1 << 22;
     /// Only a fold into a deeper loop can cover it, or it can be covered only with such a fold.
     pub const IGNORES_LOOPS: u32 = 1 << 23;
+    /// A match has absorbed it together with its edges, which it therefore does not release.
+    pub const ABSORBED: u32 = 1 << 24;
     /// No chosen match covers it, as far as the sweep has taken note.
     pub const UNCOVERED: u32 = 1 << 29;
     /// A chosen match with a place of its own gives its value. It then no longer counts as live.

@@ -17,4 +17,4 @@ pub(crate) use index::{Candidates, Index, List};
 pub(crate) use orders::{FitMemo, MAX_ORDERS, Orders};
 pub(crate) use query::Query;
 pub(crate) use subject::Analysed;
-pub(crate) use variant::Variant;
+pub(crate) use variant::{Demand, Variant};

@@ -1,7 +1,17 @@
 //! One order of the inputs of one rule's pattern.
 
-use crate::rule::{Goal, Need, NodeTest, Rule, Source};
+use crate::rule::{Goal, Need, NodeTest, Rule, SPARE_SLOT, Source};
 use crate::select::Layout;
+
+/// What choosing a plainly safe match does to the demand for earlier nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Demand {
+    /// It takes the inputs of the outermost root.
+    Unchanged,
+    /// It takes the inputs of all that it covers.
+    Absorbs,
+    Recounted,
+}
 
 /// A wide pattern has one variant for all its orders. The fields after `number` repeat what the
 /// search reads of the rule, so that it lies in one place.
@@ -24,8 +34,11 @@ pub(crate) struct Variant {
     pub has_guard: bool,
     /// Whether it has no place on the search's quick path.
     pub is_unusual: bool,
-    /// Whether it does anything but take the inputs of the outermost root.
-    pub changes_demand: bool,
+    pub demand: Demand,
+    /// The positions that it covers, less the outermost root.
+    pub folded: &'static [usize],
+    /// If its pattern tests at most the class of its root, the slots that the first two edges fill.
+    pub lone: Option<[u8; 2]>,
     /// Whether it takes lists or fields as values, or computes its cost.
     pub has_extras: bool,
 }
@@ -36,7 +49,9 @@ impl Variant {
         let is_wide = rule.pattern.is_wide();
         let has_other_operands =
             rule.operands.iter().any(|it| !matches!(it.source, Source::One(1..)));
-        let is_folded = rule.pattern.size > u32::from(rule.goal == Goal::VALUE);
+        let folded =
+            rule.pattern.covered.get(usize::from(rule.goal == Goal::VALUE)..).unwrap_or(&[]);
+        let has_repeats = rule.pattern.steps.iter().any(|step| step.position.same_as.is_some());
         let first = Self {
             rule,
             swaps: 0,
@@ -44,11 +59,20 @@ impl Variant {
             tests: &rule.pattern.tests,
             operands: if has_other_operands { &[] } else { &rule.operands },
             has_other_operands,
-            changes_demand: is_folded
-                || rule.placing.is_some()
-                || !rule.pattern.looked_at.is_empty()
-                || rule.ignores_inputs()
-                || rule.declaration.cost.is_none(),
+            demand: match () {
+                () if rule.placing.is_some()
+                    || !rule.pattern.looked_at.is_empty()
+                    || rule.ignores_inputs()
+                    || rule.declaration.cost.is_none()
+                    || (!folded.is_empty() && has_repeats) =>
+                {
+                    Demand::Recounted
+                }
+                () if folded.is_empty() => Demand::Unchanged,
+                () => Demand::Absorbs,
+            },
+            folded,
+            lone: None,
             values: &rule.values,
             size: rule.pattern.size,
             // Placement judges the results of such a rule.
@@ -71,12 +95,18 @@ impl Variant {
                 || rule.declaration.cost.is_none(),
         };
         let count = if is_wide { 1 } else { 1 << rule.pattern.swaps };
-        (0..count).map(move |swaps| Self { swaps, ..first })
+        let lone = move |swaps| match first.tests {
+            _ if first.is_unusual || swaps != 0 => None,
+            [] => Some([SPARE_SLOT; 2]),
+            [root] if root.rare.is_none() => Some(root.fills),
+            _ => None,
+        };
+        (0..count).map(move |swaps| Self { swaps, lone: lone(swaps), ..first })
     }
 
     /// Whether it takes any value as it is.
     pub(super) fn is_leaf(&self) -> bool {
         let is_bare = self.tests.is_empty() && !self.rule.has_operands && !self.has_guard;
-        is_bare && !self.is_unusual && !self.changes_demand
+        is_bare && !self.is_unusual && self.demand == Demand::Unchanged
     }
 }

@@ -5,7 +5,7 @@ use crate::facts::Place;
 use crate::matcher::{Mismatch, Orders, Reason};
 use crate::rule::Rule;
 use crate::safety::{Hazard, Rewriting};
-use crate::select::{Refusal, Request, Search};
+use crate::select::{ANY, Refusal, Request, Search};
 
 impl Search<'_, Rewriting<'_>, false> {
     /// Makes the plan the next of `orders` that matches at `root`, is safe and passes its guard.
@@ -32,7 +32,7 @@ impl Search<'_, Rewriting<'_>, false> {
         }
         while let Some(swaps) = self.next_order(orders, rule, root) {
             let covered = match &rule.placing {
-                None => self.try_order::<true, true>(variant, swaps, request),
+                None => self.try_order::<true, ANY>(variant, swaps, request),
                 Some(it) => {
                     self.try_placed((variant, it), swaps, request, false).inspect(|_| orders.hold())
                 }

@@ -18,7 +18,8 @@ impl Plainness {
     /// Reads are in doubt if a write could be covered beneath one, or if the graph changes.
     #[inline]
     pub fn new(doubts_reads: bool) -> Self {
-        let doubts = flag::WRITES | flag::CONFINED | flag::OVERWRITTEN | flag::FURTHER;
+        let doubts =
+            flag::WRITES | flag::CONFINED | flag::OVERWRITTEN | flag::FURTHER | flag::USES_FURTHER;
         Self { doubts: doubts | (u32::from(doubts_reads) * flag::READS) }
     }
 

@@ -3,6 +3,7 @@
 use super::request::{Refusal, Request};
 use super::search::Search;
 use crate::facts::flag;
+use crate::matcher::Demand;
 use crate::rule::Rule;
 use crate::safety::{self, Fate, Hazard, Policy, Standing};
 
@@ -10,6 +11,7 @@ impl<P: Policy, const FULL: bool> Search<'_, P, FULL> {
     /// Judges the match in the plan's frame from the root down, and fills its level's standings.
     #[inline(never)]
     pub(super) fn judge_folds(&mut self, rule: &Rule, request: Request) -> Option<()> {
+        self.demand = Demand::Recounted;
         let (depth, consumer) = (usize::from(request.depth), self.consumer_standing(request));
         let Some((_, inner)) = rule.pattern.tests.split_first() else {
             // A conversion at the root cannot take the root's own value.

@@ -26,7 +26,7 @@ pub(crate) use plan::{Choice, Entry, Layout, Plan};
 pub(crate) use request::{
     MAX_CONVERSIONS, MAX_NESTING, MAX_OPERAND_NODES, Refusal, Request, Winner,
 };
-pub(crate) use search::{Scratch, Search};
+pub(crate) use search::{ANY, Scratch, Search};
 pub(crate) use selection::Selection;
 pub use strategy::Strategy;
 pub(crate) use watch::{Answer, Watch};

@@ -6,7 +6,7 @@
 use super::partners::Partners;
 use super::plan::{Choice, Entry};
 use super::request::{Refusal, Request};
-use super::search::Search;
+use super::search::{ANY, Search};
 use super::sharing::MAX_BAN_ROUNDS;
 use crate::facts::{Def, Facts, Moment, Place};
 use crate::matcher::Variant;
@@ -50,7 +50,7 @@ impl<P: Policy, const FULL: bool> Search<'_, P, FULL> {
         let bottom = self.plan.top;
         // What an operand may cover differs.
         (self.scratch.placer.is_open, self.winners_root) = (true, None);
-        let covered = self.push_match::<false, true>(variant, swaps, request);
+        let covered = self.push_match::<false, ANY>(variant, swaps, request);
         let covered = self.judge_sharing(covered, (variant, swaps), bottom, request);
         (self.scratch.placer.is_open, self.winners_root) = (false, None);
         match covered.and(self.scratch.placer.verdict.take()) {

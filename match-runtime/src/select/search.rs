@@ -14,9 +14,16 @@ use super::strategy::Strategy;
 use super::watch::Watch;
 use crate::backend::Inspect;
 use crate::facts::{Def, Facts, Place, flag};
-use crate::matcher::{Analysed, Candidates, FitMemo, Index, List, Matcher, Orders, Variant};
+use crate::matcher::{
+    Analysed, Candidates, Demand, FitMemo, Index, List, Matcher, Orders, Variant,
+};
 use crate::rule::{Goal, Rule};
 use crate::safety::{Plainness, Policy, Standing};
+
+/// What is known of a variant where it is tried, so that the compiler can leave out the rest.
+const LONE: u8 = 0;
+const USUAL: u8 = 1;
+pub(crate) const ANY: u8 = 2;
 
 /// The search's buffers, which a rule set keeps between calls.
 #[derive(Debug, Default)]
@@ -70,8 +77,8 @@ pub(crate) struct Search<'a, P, const FULL: bool> {
     pub(super) plainness: Plainness,
     /// Whether a node was admitted that only the whole match's footprint can show to be safe.
     pub(super) is_unsure: bool,
-    /// Whether a match has been pushed for this root that the sweep must take note of.
-    pub(super) changes_demand: bool,
+    /// The most that any match does which has been pushed for this root.
+    pub(super) demand: Demand,
     /// The root that the scratch's winners are for.
     pub(super) winners_root: Option<Place>,
     /// Of the last match that was pushed.
@@ -106,7 +113,7 @@ impl<'a, P: Policy, const FULL: bool> Search<'a, P, FULL> {
             root: 0,
             plainness,
             is_unsure: false,
-            changes_demand: false,
+            demand: Demand::Unchanged,
             winners_root: None,
             price: 0.0,
             refusal: Refusal::default(),
@@ -205,11 +212,21 @@ impl<'a, P: Policy, const FULL: bool> Search<'a, P, FULL> {
         variant: &Variant,
         request: Request,
     ) -> Option<Winner> {
-        let covered = match variant.is_unusual {
-            true => self.try_orders(variant.number, request),
-            false => self.try_order::<IS_ROOT, false>(variant, variant.swaps, request),
+        let covered = match variant.lone {
+            Some(_) => self.try_order::<IS_ROOT, LONE>(variant, 0, request),
+            None if variant.is_unusual => self.try_orders(variant.number, request),
+            None => self.try_usual::<IS_ROOT>(variant, request),
         };
         Some(self.winner(variant, covered?))
+    }
+
+    #[inline(never)]
+    fn try_usual<const IS_ROOT: bool>(
+        &mut self,
+        variant: &Variant,
+        request: Request,
+    ) -> Option<u32> {
+        self.try_order::<IS_ROOT, USUAL>(variant, variant.swaps, request)
     }
 
     #[inline(always)]
@@ -236,7 +253,7 @@ impl<'a, P: Policy, const FULL: bool> Search<'a, P, FULL> {
         while let Some(swaps) = self.next_order(&mut orders, variant.rule, request.value) {
             let start = self.plan.top;
             let covered = match &variant.rule.placing {
-                None => self.try_order::<false, true>(variant, swaps, request),
+                None => self.try_order::<false, ANY>(variant, swaps, request),
                 Some(placing) => self.try_placed((variant, placing), swaps, request, false),
             };
             match covered.map(|it| self.winner(variant, it)) {
@@ -281,15 +298,15 @@ impl<'a, P: Policy, const FULL: bool> Search<'a, P, FULL> {
 
     /// Pushes one order of a variant, or leaves the plan as it was.
     #[inline(always)]
-    pub fn try_order<const IS_ROOT: bool, const IS_UNUSUAL: bool>(
+    pub fn try_order<const IS_ROOT: bool, const FORM: u8>(
         &mut self,
         variant: &Variant,
         swaps: u64,
         request: Request,
     ) -> Option<u32> {
         let bottom = self.plan.top;
-        let mut covered = self.push_match::<IS_ROOT, IS_UNUSUAL>(variant, swaps, request);
-        if (IS_ROOT || (IS_UNUSUAL && request.goal == Goal::VALUE)) && self.is_unsure {
+        let mut covered = self.push_match::<IS_ROOT, FORM>(variant, swaps, request);
+        if (IS_ROOT || (FORM == ANY && request.goal == Goal::VALUE)) && self.is_unsure {
             covered = self.judge_sharing(covered, (variant, swaps), bottom, request);
         }
         if covered.is_none() {
@@ -299,7 +316,7 @@ impl<'a, P: Policy, const FULL: bool> Search<'a, P, FULL> {
     }
 
     #[inline(always)]
-    pub(super) fn push_match<const IS_ROOT: bool, const IS_UNUSUAL: bool>(
+    pub(super) fn push_match<const IS_ROOT: bool, const FORM: u8>(
         &mut self,
         variant: &Variant,
         swaps: u64,
@@ -307,7 +324,7 @@ impl<'a, P: Policy, const FULL: bool> Search<'a, P, FULL> {
     ) -> Option<u32> {
         let (rule, start, plainness, root) =
             (variant.rule, self.plan.top, self.plainness, self.root);
-        if (IS_ROOT || IS_UNUSUAL) && variant.results < request.results {
+        if (IS_ROOT || FORM == ANY) && variant.results < request.results {
             return self.refuse(Refusal::TooFewResults);
         }
         let (records, mut slots) = (&self.facts.records[..], self.plan.frame());
@@ -317,12 +334,16 @@ impl<'a, P: Policy, const FULL: bool> Search<'a, P, FULL> {
             || (request.is_plain
                 && (request.depth == 0 || variant.tests.is_empty() || is_plain_at(request.value)));
         let matcher = Matcher { subject: Analysed(records, self.facts, self.code), rule };
-        let bound = matcher.bind(variant.tests, swaps, slots, |def| is_plain &= is_plain_at(def));
-        if let Err(mismatch) = bound {
+        if let (LONE, Some(fills)) = (FORM, variant.lone) {
+            let inputs = records[request.value as usize].inputs;
+            (slots[usize::from(fills[0])], slots[usize::from(fills[1])]) = inputs.into();
+        } else if let Err(mismatch) =
+            matcher.bind(variant.tests, swaps, slots, |def| is_plain &= is_plain_at(def))
+        {
             return self.refuse(Refusal::Mismatch(mismatch));
         }
         is_plain &= P::IS_LOWERING || !records[root as usize].is(flag::OVERWRITTEN | flag::PHI);
-        if IS_UNUSUAL && variant.is_unusual {
+        if FORM == ANY && variant.is_unusual {
             is_plain = false;
             variant.layout.fill(
                 slots,
@@ -347,7 +368,7 @@ impl<'a, P: Policy, const FULL: bool> Search<'a, P, FULL> {
             self.price = self.own_price(variant, swaps, request, is_plain);
         }
         self.plan.top = start + usize::from(variant.layout.last) + 1;
-        self.changes_demand |= variant.changes_demand;
+        self.demand = self.demand.max(variant.demand);
         self.push_operands(variant, start, request, is_plain)
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::plan::Choice;
 use super::request::Request;
-use super::search::Search;
+use super::search::{ANY, Search};
 use super::strategy::Strategy;
 use crate::facts::{Facts, HOLE, Place};
 use crate::matcher::Variant;
@@ -43,7 +43,7 @@ impl<P: Policy, const FULL: bool> Search<'_, P, FULL> {
             self.scratch.bans.rounds += 1;
             (self.plainness, self.plan.top) = (Plainness::NEVER, bottom);
             self.winners_root = None;
-            covered = self.push_match::<false, true>(variant, swaps, request);
+            covered = self.push_match::<false, ANY>(variant, swaps, request);
         }
         if std::mem::take(&mut self.scratch.bans.rounds) > 0 {
             super::empty(&mut self.scratch.bans.banned);

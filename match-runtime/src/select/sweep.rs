@@ -5,6 +5,7 @@ use super::request::{Request, Winner};
 use super::search::Search;
 use crate::backend::Inspect;
 use crate::facts::{Def, Facts, HOLE, Place, flag};
+use crate::matcher::Demand;
 use crate::rule::{Goal, Source};
 use crate::safety::{Lowering, Policy};
 
@@ -42,7 +43,9 @@ impl<const FULL: bool> Search<'_, Lowering, FULL> {
                 let record = self.facts.at(place);
                 if record.is_root() {
                     self.cover(place)?;
-                } else if record.flags & (flag::LIVE | flag::SHAREABLE_LEAF) == flag::LIVE {
+                } else if record.flags & (flag::LIVE | flag::SHAREABLE_LEAF | flag::ABSORBED)
+                    == flag::LIVE
+                {
                     self.facts.release(place);
                 }
             }
@@ -67,8 +70,11 @@ impl<const FULL: bool> Search<'_, Lowering, FULL> {
             self.plan.push_fallback(root);
         }
         // Prices depend on exactly which values are needed.
-        if self.changes_demand || self.is_priced() || self.facts.at(root).is(flag::USES_FURTHER) {
-            self.commit(root, bottom);
+        let is_recounted = self.is_priced() || self.facts.at(root).is(flag::USES_FURTHER);
+        match std::mem::replace(&mut self.demand, Demand::Unchanged) {
+            Demand::Unchanged if !is_recounted => {}
+            Demand::Absorbs if !is_recounted => self.absorb(bottom),
+            _ => self.commit(root, bottom),
         }
         Ok(())
     }
@@ -101,6 +107,17 @@ impl<const FULL: bool> Search<'_, Lowering, FULL> {
         Ok(())
     }
 
+    #[inline(never)]
+    fn absorb(&mut self, bottom: usize) {
+        for entry in self.plan.entries(self.index, bottom) {
+            let Entry::Choice(variant, choice) = entry else { continue };
+            variant
+                .folded
+                .iter()
+                .for_each(|&at| self.facts.absorb(choice.slots[usize::from(at as u8)]));
+        }
+    }
+
     /// Notes what the match above `bottom` in the plan takes, absorbs and costs.
     #[inline(never)]
     fn commit(&mut self, root: Place, bottom: usize) {
@@ -124,7 +141,6 @@ impl<const FULL: bool> Search<'_, Lowering, FULL> {
         }
         facts.release(root);
         self.plan.computed_cost += cost;
-        self.changes_demand = false;
         if is_placed {
             self.commit_place(bottom);
         }
