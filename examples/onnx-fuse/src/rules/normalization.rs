@@ -160,6 +160,7 @@ impl Fuse {
         exclusive, phase = phase::COMBINE,
         when = let Some(beta) = norm.beta && graph[ids_id].shape == graph[types_id].shape
             && is_residual(graph, sum_id, word_id, position_id) && graph[segments_id].width() == graph[sum_id].width())]
+    #[expect(clippy::too_many_arguments, reason = "the operation has seven inputs")]
     fn embed_layer_norm(
         &mut self,
         ids: Value,

@@ -16,6 +16,7 @@ use spec::Spec;
 
 static WRITTEN: LazyLock<Vec<Spec>> = LazyLock::new(invent::written_rules);
 
+#[expect(clippy::too_many_arguments, reason = "a random pattern may have many captures")]
 mod written {
     use match_runtime::{match_pattern, match_rule, match_rules};
     use match_tests::toy::*;
