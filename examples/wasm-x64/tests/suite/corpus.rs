@@ -45,7 +45,7 @@ fn folding_saves_a_quarter_of_sqlite() {
 
 #[test]
 #[ignore = "needs MATCH_RULE_CORPUS"]
-fn sqlite_graphs_verify_and_survive_as_text() {
+fn sqlite_graphs_are_valid_and_survive_as_text() {
     for graph in sqlite().graphs().unwrap() {
         graph.verify().unwrap();
         let parsed = graph_ir::Graph::parse(&graph.to_text(100).unwrap()).unwrap();
