@@ -61,6 +61,9 @@ impl Search<'_> {
     pub(super) fn explore(&mut self) -> Searched<bool> {
         let is_complete = self.is_closed && self.count_through()?;
         self.sample(if is_complete { self.effort / 8 } else { self.effort })?;
+        if self.accepted.is_empty() && self.has_built {
+            self.twin()?;
+        }
         let mut shapes = novel_first(self.passed.iter().map(|(_, recipe)| recipe));
         shapes.sort_by_key(|recipe| self.was_executed(recipe));
         self.for_each_within(&shapes, self.effort / 4, |search, it| search.share(it))?;
@@ -114,6 +117,14 @@ impl Search<'_> {
             self.attempt(&given, if grows { Fill::Growing } else { plain }, Interest::Sampled)?;
         }
         Ok(())
+    }
+
+    /// Looks for a guard that wants two nodes alike, and samples around what it finds.
+    fn twin(&mut self) -> Searched<()> {
+        for _ in 0..16 * self.effort {
+            self.attempt(&Recipe::new(), Fill::Twinning, Interest::Sampled)?;
+        }
+        self.sample(if self.accepted.is_empty() { 0 } else { self.effort })
     }
 
     /// Running code is slow, and proves nothing.

@@ -13,7 +13,7 @@ use match_runtime::{Effect, FieldKind, Ir, NodeClass, Subpattern};
 
 use crate::model::{IdOf, Model};
 pub(crate) use grammar::Grammar;
-use recipe::{Chooser, Kind, hash};
+use recipe::{Chooser, Fill, Kind, hash};
 
 /// A field with at most so many values is counted through, and not sampled.
 const FEW_VALUES: u128 = 16;
@@ -43,6 +43,10 @@ pub struct Witness<'a, I: Ir, T> {
     /// By scope and identity: the node or parameter, which result was asked for, and its type.
     named: Vec<(u64, usize, I::Id, usize, T)>,
     values: Vec<(I::Id, T)>,
+    /// The class of each node so far, and the key of its place.
+    nodes: Vec<(&'static str, u64)>,
+    /// The key of each leaf's place, and its value.
+    leaves: Vec<(u64, I::Id)>,
     parameters: Vec<String>,
     /// Values that are results of the graph although a node of the pattern uses them.
     shared: Vec<I::Id>,
@@ -78,6 +82,8 @@ impl<M: Model> Builder<M::Ir, M::Type> for M {
 #[derive(Clone, Copy)]
 struct Place {
     key: u64,
+    /// The key of the place whose choices this one imitates.
+    twin: Option<u64>,
     /// The rule whose pattern this is.
     rule: usize,
     /// Tells its names from those of the rules of its operands.
@@ -89,8 +95,13 @@ struct Place {
 }
 
 impl Place {
+    fn root(key: u64, rule: usize) -> Self {
+        Self { key, twin: None, rule, scope: key, growth: 0, is_on_route: true }
+    }
+
     fn child(self, label: impl std::hash::Hash) -> Self {
-        Self { key: hash((self.key, label)), ..self }
+        let child = |key: u64| hash((key, &label));
+        Self { key: child(self.key), twin: self.twin.map(child), ..self }
     }
 }
 
@@ -133,10 +144,9 @@ pub(crate) fn keep_known_classes<M: Model>(model: &M, grammar: &mut Grammar) {
     let mut rng = fastrand::Rng::with_seed(0);
     let mut is_known = |class: &&'static NodeClass| {
         M::TYPES.iter().cycle().take(8 * M::TYPES.len()).any(|&ty| {
-            let chooser = Chooser::new(&[], recipe::Fill::Random, &mut rng, &[]);
-            let place = Place { key: 0, rule: 0, scope: 0, growth: 0, is_on_route: false };
+            let chooser = Chooser::new(&[], Fill::Random, &mut rng, &[]);
             Witness::new(model, grammar, chooser)
-                .node(&Subpattern::default(), class, ty, place)
+                .node(&Subpattern::default(), class, ty, Place::root(0, 0))
                 .is_some()
         })
     };
@@ -232,7 +242,9 @@ impl<I: Ir, T: Copy + PartialEq> Witness<'_, I, T> {
     fn next_key(&mut self) -> Option<u64> {
         let frame = self.frames.last_mut()?;
         frame.choices += 1;
-        Some(frame.place.child(("choice", frame.choices)).key)
+        let Place { key, twin, .. } = frame.place.child(("choice", frame.choices));
+        twin.into_iter().for_each(|twin| self.chooser.imitate(key, twin));
+        Some(key)
     }
 
     fn next_field(&mut self) -> Option<(Vec<Subpattern>, Place, FieldKind)> {
@@ -246,7 +258,7 @@ impl<I: Ir, T: Copy + PartialEq> Witness<'_, I, T> {
 
 impl<'a, I: Ir + Default, T: Copy + PartialEq> Witness<'a, I, T> {
     fn new(model: &'a dyn Builder<I, T>, grammar: &'a Grammar, chooser: Chooser<'a>) -> Self {
-        let (graph, frames, named, values, parameters, shared) = Default::default();
+        let (graph, frames, named, values, nodes, leaves, parameters, shared) = Default::default();
         let (route, has_sampled) = (&[], false);
         Self {
             graph,
@@ -257,6 +269,8 @@ impl<'a, I: Ir + Default, T: Copy + PartialEq> Witness<'a, I, T> {
             frames,
             named,
             values,
+            nodes,
+            leaves,
             parameters,
             shared,
             has_sampled,
@@ -268,7 +282,7 @@ impl<'a, I: Ir + Default, T: Copy + PartialEq> Witness<'a, I, T> {
         let (&rule, rest) = route.split_last()?;
         self.route = rest;
         self.chooser.is_own = rest.is_empty();
-        let place = Place { key: 2, rule, scope: 2, growth: 0, is_on_route: true };
+        let place = Place::root(2, rule);
         let mut left = Vec::from_iter(self.form(rule, place)?.iter().enumerate());
         let (mut last, mut outputs) = (None, Vec::new());
         while !left.is_empty() {
@@ -347,7 +361,11 @@ impl<'a, I: Ir, T: Copy + PartialEq> Witness<'a, I, T> {
                 let class = pure[self.chooser.pick(place.child("class").key, pure.len())?];
                 self.node(pattern, class, ty, place)?
             }
-            [] => self.leaf(pattern, ty, place)?,
+            [] => {
+                let value = self.leaf(pattern, ty, place)?;
+                self.leaves.push((place.key, value));
+                value
+            }
             classes => {
                 let class = classes[self.chooser.pick(place.child("class").key, classes.len())?];
                 self.node(pattern, class, ty, place)?
@@ -370,10 +388,12 @@ impl<'a, I: Ir, T: Copy + PartialEq> Witness<'a, I, T> {
         let may_swap =
             (class.is_commutative() || class.is_mirrored()) && !pattern.classes().is_empty();
         let is_swapped = may_swap && self.chooser.pick(place.child("swap").key, 2)? == 1;
+        let twin = self.nodes.iter().rfind(|it| it.0 == class.name()).map(|it| it.1);
+        self.nodes.push((class.name(), place.key));
         self.frames.push(Frame {
             pattern: pattern.clone(),
             class,
-            place,
+            place: Place { twin: twin.filter(|_| self.chooser.fill == Fill::Twinning), ..place },
             is_swapped,
             edges: 0,
             choices: 0,
@@ -416,15 +436,17 @@ impl<'a, I: Ir, T: Copy + PartialEq> Witness<'a, I, T> {
             19 => 1,
             _ => 0,
         };
-        let growth = self.chooser.growth(place.child("growth").key, count, draw);
+        let key = place.child("growth").key;
+        let fitting = Vec::from_iter(self.values.iter().filter(|it| it.1 == ty).map(|it| it.0));
+        let twin = self.leaves.iter().find(|it| Some(it.0) == place.twin);
+        if let Some(nth) = twin.and_then(|twin| fitting.iter().position(|&it| it == twin.1)) {
+            self.chooser.suggested.extend([(key, 1), (place.child(1_usize).key, nth as i128)]);
+        }
+        let growth = self.chooser.growth(key, count, draw);
         let beneath = Place { growth: place.growth + 1, is_on_route: false, ..place.child(growth) };
         match growth {
             0 => self.parameter(pattern, ty),
-            1 => {
-                let fitting =
-                    Vec::from_iter(self.values.iter().filter(|it| it.1 == ty).map(|it| it.0));
-                Some(fitting[self.chooser.pick(beneath.key, fitting.len())?])
-            }
+            1 => Some(fitting[self.chooser.pick(beneath.key, fitting.len())?]),
             _ if growth < first_class => self.operand(builders[growth - 2], ty, beneath, false),
             _ => {
                 let class = grammar.classes[growth - first_class];

@@ -76,6 +76,8 @@ pub(crate) enum Fill {
     Relating,
     /// Also grows the leaves into subgraphs.
     Growing,
+    /// Makes a node like the last one of its class, for guards such as "adjacent loads".
+    Twinning,
 }
 
 pub(crate) struct Chooser<'a> {
@@ -87,6 +89,8 @@ pub(crate) struct Chooser<'a> {
     pub rng: &'a mut Rng,
     /// The numbers in the text of the rule, as integers and as floats.
     pub literals: &'a [(i128, f64)],
+    /// By key, what is taken in place of a draw.
+    pub suggested: Vec<(u64, i128)>,
 }
 
 impl<'a> Chooser<'a> {
@@ -96,7 +100,19 @@ impl<'a> Chooser<'a> {
         rng: &'a mut Rng,
         literals: &'a [(i128, f64)],
     ) -> Self {
-        Self { given, taken: Vec::new(), fill, is_own: false, rng, literals }
+        let (taken, suggested) = Default::default();
+        Self { given, taken, fill, is_own: false, rng, literals, suggested }
+    }
+
+    /// Suggests for `key` the pick that was made for `twin`, or an integer near its own.
+    pub fn imitate(&mut self, key: u64, twin: u64) {
+        let Some(&Choice { kind, value, .. }) = self.taken.iter().find(|it| it.key == twin) else {
+            return;
+        };
+        let steps: &[i128] =
+            if kind.is_constant() { &[0, 1, -1, 2, -2, 4, -4, 8, -8] } else { &[] };
+        let step = sample::one_of(self.rng, steps).unwrap_or(0);
+        self.suggested.push((key, value.wrapping_add(step)));
     }
 
     pub fn pick(&mut self, key: u64, count: usize) -> Option<usize> {
@@ -152,6 +168,7 @@ impl<'a> Chooser<'a> {
 
     fn choose(&mut self, key: u64, kind: Kind, draw: impl FnOnce(&mut Self) -> i128) -> i128 {
         let given = self.given.iter().find(|choice| choice.key == key).map(|choice| choice.value);
+        let given = given.or_else(|| self.suggested.iter().find(|it| it.0 == key).map(|it| it.1));
         let value = kind.wrap(given.unwrap_or_else(|| draw(self)));
         self.taken.push(Choice { key, kind, value, is_own: self.is_own });
         value
