@@ -12,6 +12,7 @@ mod history;
 mod language;
 mod limits;
 mod matching_alone;
+mod readme;
 mod regions_and_overwrites;
 mod rewriting;
 mod support;
