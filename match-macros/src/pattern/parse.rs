@@ -344,6 +344,10 @@ impl Parser {
             pattern.result = number.ok_or_else(|| {
                 Mistake::new(&dot, "expected the number of a result after `.`, as in `DivRem.1`")
             })?;
+            if let Some(Token { kind: Kind::Fields(_), at }) = self.tokens.front() {
+                let fix = "field patterns go before the result's number, as in `Split{axis: 0}.1`";
+                return Err(Mistake::new(at, fix));
+            }
         }
         match self.tokens.front() {
             // Only a string is sure to show that the two touch, as in `Const@k`.
