@@ -21,7 +21,7 @@ operations! {
         #[node(shareable)] OtherConstant { .. } = "Constant",
         #[node(commutative, associative)] Add(a, b),
         #[node(commutative, associative)] Mul(a, b),
-        Sub(a, b), Div(a, b), Pow(x, y), Sqrt(x), Reciprocal(x), Erf(x), Tanh(x), MatMul(a, b),
+        Sub(a, b), Div(a, b), Pow(x, y), Sqrt(x), Reciprocal(x), Erf(x), Tanh(x), IsNaN(x), MatMul(a, b),
         Cast(x) { to: i64, saturate: Option<i64> },
         Concat(parts..) { axis: i64 },
         Expand(x, shape),
@@ -30,13 +30,14 @@ operations! {
         Reshape(x, shape) { allowzero: Option<i64> },
         Shape(x) { start: Option<i64>, end: Option<i64> },
         Softmax(x) { axis: Option<i64> },
+        #[node(results = many)] Split(x, sizes?) { axis: i64 = 0, .. },
         Transpose(x) { perm: Vec<i64> },
         Where(condition, a, b),
         // What computes shapes and masks, and so may be left unused by a fusion.
         ConstantOfShape(shape) { .. }, Equal(a, b), Identity(x), Not(x), Range(start, limit, delta),
         Slice(x, bounds?..) { .. }, Squeeze(x, axes?) { .. }, Unsqueeze(x, axes?) { .. },
         // What fusions build.
-        Gemm(a, b, c),
+        Gemm(a, b, c) { alpha: f32 = 1.0, beta: f32 = 1.0, trans_a as "transA": i64 = 0, trans_b as "transB": i64 = 0 },
         Gelu(x) { approximate: Option<String> },
         LayerNorm(x, scale, bias?) { axis: i64 = -1, epsilon: f32 = 1e-5, stash_type: i64 = 1 } = "LayerNormalization",
         ErfGelu(x) = "com.microsoft.Gelu",
@@ -47,6 +48,8 @@ operations! {
         #[node(results = 2)]
         EmbedLayerNorm(ids, segment_ids?, words, positions, segments?, gamma, beta) { epsilon: f32 }
             = "com.microsoft.EmbedLayerNormalization",
+        MultiHeadAttention(q, k, v, bias?, mask?, attention_bias?) { num_heads: i64, scale: f32, mask_filter_value: Option<f32> }
+            = "com.microsoft.MultiHeadAttention",
         Attention(x, weights, bias, mask?, past?, attention_bias?) {
             num_heads: i64, scale: f32, qkv_hidden_sizes: Vec<i64>, mask_filter_value: Option<f32>,
         } = "com.microsoft.Attention",

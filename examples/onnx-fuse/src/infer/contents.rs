@@ -110,6 +110,10 @@ impl Site<'_> {
     fn evaluate(&self, result: &Info, of: impl Fn(usize) -> Option<f64>) -> Option<f64> {
         let value = match &*self.node.opcode {
             "Cast" | "CastLike" | "Reshape" | "Squeeze" | "Unsqueeze" | "Expand" => of(0)?,
+            "ConstantOfShape" => match self.attribute("value") {
+                Some(Attribute::Tensor(value)) => value.float()?,
+                _ => 0.,
+            },
             "Add" => of(0)? + of(1)?,
             "Sub" => of(0)? - of(1)?,
             "Mul" => of(0)? * of(1)?,

@@ -56,9 +56,10 @@ impl Dim {
         match (self.factor, other.factor) {
             (_, 0) => Some(self.clone()),
             (0, _) => Some(other.clone()),
-            (a, b) if self.symbols == other.symbols => {
-                Some(Self { factor: a.checked_add(b)?, symbols: self.symbols.clone() })
-            }
+            (a, b) if self.symbols == other.symbols => Some(match a.checked_add(b)? {
+                0 => 0.into(),
+                factor => Self { factor, symbols: self.symbols.clone() },
+            }),
             _ => None,
         }
     }

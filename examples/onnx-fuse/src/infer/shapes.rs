@@ -50,6 +50,7 @@ impl Site<'_> {
             "Conv" => (shared(0), ranked(self.conv(x, symbols))),
             "Concat" => (shared(0), ranked(self.concat(symbols))),
             "Gather" => (x.element, self.gather(x)),
+            "GatherElements" => (x.element, Some(self.input(1)?.shape.clone())),
             "Reshape" => (x.element, ranked(self.reshape(x, symbols))),
             "Flatten" => (x.element, ranked(self.flatten(x))),
             "Transpose" => (x.element, ranked(self.transpose(x, symbols))),

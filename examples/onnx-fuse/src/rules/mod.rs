@@ -4,7 +4,9 @@ mod attention;
 mod gelu;
 mod leaves;
 mod linear;
+mod masking;
 mod normalization;
+mod projections;
 
 use std::collections::BTreeMap;
 

@@ -36,6 +36,7 @@ fn each_spelling_fuses() {
         ("flipped", "(Transpose keys perm=[0,2,3,1])", &flipped),
         ("narrow_values", "w[8,8]) w[8] ) cut", "w[8,6]) w[6] ) [0,0,2,3]"),
         ("default_axis", "axis=-1", ""),
+        ("same_shape", "(MatMul p v)", "(Reshape (MatMul p v) [0,2,0,4])"),
         ("cast", "MatMul p", "MatMul (Cast p to=1)"),
         ("lowest", "-10000.0", "-3.4028234e38"),
         ("mild", "-10000.0", "-1.5"),
@@ -63,9 +64,9 @@ fn each_kind_of_mask_fuses() {
     assert_eq!(masked("no_mask", "scores"), "Attention");
     assert_eq!(masked("filled", &format!("(Where {HIDDEN} -3e38 scores)")), "Cast Attention");
     assert_eq!(masked("kept", &format!("(Where (Not {HIDDEN}) scores -3e38)")), "Cast Attention");
-    for (name, scores) in [("inverted", "scores -3e38"), ("replaced", "-5.0 scores")] {
-        assert!(!masked(name, &format!("(Where {HIDDEN} {scores})")).contains("Attention"));
-    }
+    let inverted = masked("inverted", &format!("(Where {HIDDEN} scores -3e38)"));
+    assert_eq!(inverted, "Reshape Equal Where Shape Gather Expand Attention");
+    assert!(!masked("replaced", &format!("(Where {HIDDEN} -5.0 scores)")).contains("Attention"));
 }
 
 #[test]
@@ -79,22 +80,101 @@ fn anything_else_that_is_added_goes_in_as_it_is() {
 }
 
 #[test]
+fn a_causal_mask_goes_in_before_or_after_the_padding() {
+    let causal = "at = (Range 0 (Gather (Shape mask) 1) 1)
+        seen = (LessOrEqual (Unsqueeze at [0,1,2]) (Unsqueeze at [0,1,3])) hide =";
+    let orders = [
+        ("first", "(Add (Where seen scores -3e38) hide)", "Where Attention"),
+        (
+            "last",
+            "(Where seen (Add scores hide) -3e38)",
+            "LessOrEqual Unsqueeze Cast Sub Mul Where Attention",
+        ),
+    ];
+    for (name, scores, end) in orders {
+        let changes = [("hide =", causal), ("(Add scores hide)", scores)];
+        let left = variant(&format!("attention_causal_{name}"), &changes);
+        assert!(left.ends_with(end), "{left}");
+    }
+}
+
+#[test]
+fn nans_are_cleared_only_where_the_mask_can_make_them() {
+    let cleared = ("(MatMul p v)", "(MatMul (Where (IsNaN p) 0.0 p) v)");
+    assert_eq!(variant("attention_no_nans", &[cleared]), "Cast Attention");
+    let infinite = format!("Add scores (Where {HIDDEN} -inf 0.0)");
+    let hide = ("(Mul (Sub 1.0 (Cast (Unsqueeze mask [1,2]) to=1)) -10000.0)", "0.0");
+    let changes = [cleared, hide, ("Add scores hide", &infinite)];
+    assert_eq!(variant("attention_nans", &changes), "Cast Attention IsNaN Where");
+    let ones = [("(MatMul p v)", "(MatMul (Where (IsNaN p) 1.0 p) v)")];
+    assert!(variant("not_attention_nans_to_ones", &ones).contains("Softmax"));
+}
+
+#[test]
+fn the_result_may_be_one_matrix() {
+    assert_eq!(variant("attention_rows", &[("[0,0,-1]", "[-1,8]")]), "Cast Attention Reshape");
+}
+
+#[test]
+fn projections_of_other_inputs_stay_outside() {
+    let left = "MatMul Add MatMul Add MatMul Add Cast MultiHeadAttention";
+    let other = [("mask:", "y: f32[B,S,8] mask:"), ("w[8] (MatMul x", "w[8] (MatMul y")];
+    assert_eq!(variant("attention_other_keys", &other), left);
+    let queries = ("x w[8,8]) w[8]) cut)", "y w[8,8]) w[8]) [0,0,2,4])");
+    let cross = [("mask:", "y: f32[B,3,8] mask:"), queries];
+    assert_eq!(variant("attention_cross", &cross), left);
+    let narrow = ("w[8,8]) w[8] ) cut", "w[8,6]) w[6] ) [0,0,2,3]");
+    let unmasked = ("(Add scores hide)", "scores");
+    let narrow = variant("attention_cross_narrow", &[cross[0], queries, narrow, unmasked]);
+    assert!(narrow.ends_with("Add MultiHeadAttention"), "{narrow}");
+    let float_mask = [cross[0], queries, ("i64", "f32")];
+    assert!(variant("not_attention_cross_bias", &float_mask).contains("Softmax"));
+    let shared = [(
+        "keys = (Reshape (Add w[8] (MatMul x w[8,8]))",
+        "outk = (Add w[8] (MatMul x w[8,8])) keys = (Reshape outk",
+    )];
+    assert_eq!(variant("attention_shared_keys", &shared), left);
+}
+
+#[test]
+fn one_projection_may_be_split_in_three() {
+    let packed = |name: &str, projection: &str, parts: &str| {
+        let split = format!("{parts} = (Split {projection} axis=2) cut =");
+        let changes = [
+            ("(Add (MatMul x w[8,8]) w[8])", "a"),
+            ("(Add w[8] (MatMul x w[8,8]))", "b"),
+            ("(Add (MatMul x w[8,8]) w[8] )", "c"),
+            ("cut =", &split),
+        ];
+        variant(&format!("attention_packed_{name}"), &changes)
+    };
+    let by_rows = "(Reshape (Gemm (Reshape x [-1,8]) w[8,24] w[24]) (Concat (Slice (Shape x) [0] [2]) [24] axis=0))";
+    assert_eq!(packed("batches", "(Add (MatMul x w[8,24]) w[24])", "a,b,c"), "Cast Attention");
+    assert_eq!(packed("no_bias", "(MatMul x w[8,24])", "a,b,c"), "Cast Attention");
+    assert_eq!(packed("rows", by_rows, "a,b,c"), "Cast Attention");
+    let left = "MatMul Split Cast MultiHeadAttention";
+    assert_eq!(packed("reordered", "(MatMul x w[8,24])", "b,a,c"), left);
+    assert_eq!(packed("four", "(MatMul x w[8,32])", "a,b,c,d"), left);
+    let scaled = packed("alpha", &with(by_rows, "w[24])", "w[24] alpha=0.5)"), "a,b,c");
+    assert!(scaled.ends_with("Reshape Split Cast MultiHeadAttention"), "{scaled}");
+}
+
+#[test]
 fn weights_that_come_at_run_time_are_joined_then() {
     let changes =
         [("mask:", "wk: f32[8,8] mask:"), ("w[8] (MatMul x w[8,8])", "w[8] (MatMul x wk)")];
-    assert_eq!(variant("attention_given_weights", &changes), "Concat Cast Attention");
+    assert_eq!(variant("attention_given_weights", &changes), "Cast Concat Attention");
 }
 
 #[test]
 fn what_only_resembles_it_stays() {
     let changes = [
         ("axis", "axis=-1", "axis=2"),
-        ("other_input", "w[8] (MatMul x", "w[8] (MatMul (Relu x)"),
         ("zero_scale", "Div (MatMul q k) 2.0", "Mul (MatMul q k) 0.0"),
         ("scale_by_head", "2.0", "w[2,1,1]"),
         ("inverse", "Div (MatMul q k) 2.0", "Div 2.0 (MatMul q k)"),
         ("unmerged", "v) perm=[0,2,1,3]", "v) perm=[0,2,3,1]"),
-        ("flattened", "[0,0,-1]", "[-1,8]"),
+        ("flattened", "[0,0,-1]", "[-1,4]"),
         ("one_value_head", "w[8,8]) w[8] ) cut", "w[8,4]) w[4] ) [0,0,1,4]"),
         ("probabilities", "out =", "out2 = (Relu p) out ="),
         ("cached_keys", "out =", "out2 = (Relu keys) out ="),

@@ -1,7 +1,8 @@
 //! Builds models from text.
 //!
 //! `x: f32[B,S,8]` is an input, and `y = (Add x 1.0)` a value, which is an output if its name starts
-//! with `out`. An operand is a name, a node, a number (`1.0`, `1.0h` for half precision, `1`), a list
+//! with `out`. `a,b = (Split x)` names several.
+//! An operand is a name, a node, a number (`1.0`, `1.0h` for half precision, `1`), a list
 //! of integers, or new random weights (`w[8,8]`, `h[8]`). An attribute is `axis=1` or `perm=[1,0]`.
 
 use half::f16;
@@ -66,7 +67,7 @@ fn operand<'a>(
             }
         }
         let name = name.map_or(format!("n{}", graph.node.len()), String::from);
-        graph.node.push(NodeProto { output: vec![name.clone()], ..node });
+        graph.node.push(NodeProto { output: name.split(',').map(String::from).collect(), ..node });
         return name;
     }
     let Some(tensor) = tensor(word, graph.initializer.len() as u64) else { return word.into() };
